@@ -1,0 +1,1 @@
+//! Turns a recipe into steps, runs those that are stale, checks and installs the result.

@@ -1,0 +1,1 @@
+//! The CUDA driver API over devrt's emulator, as libcuda.so.

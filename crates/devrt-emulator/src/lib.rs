@@ -1,0 +1,1 @@
+//! Executes PTX modules: memory, warps, scheduling, checks and counters.

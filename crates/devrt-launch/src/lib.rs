@@ -1,0 +1,1 @@
+//! Looks into a program or library, and starts it on a GPU or the emulator.

@@ -1,0 +1,1 @@
+//! Reads PTX text and cubin sections into a typed module with source lines.

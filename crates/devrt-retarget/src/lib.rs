@@ -1,0 +1,1 @@
+//! Rewrites host LLVM IR text for one LLVM version and one GPU vendor.

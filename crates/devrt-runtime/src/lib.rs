@@ -1,0 +1,1 @@
+//! An OpenMP device runtime for NVIDIA and AMD GPUs.

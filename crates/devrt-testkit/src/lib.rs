@@ -1,0 +1,3 @@
+//! What devrt's own tests and benchmarks share.
+
+pub mod parts;

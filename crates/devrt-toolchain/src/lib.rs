@@ -1,0 +1,1 @@
+//! Finds, identifies and probes clang, its tools, CUDA and GPUs.

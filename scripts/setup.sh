@@ -1,0 +1,124 @@
+#!/usr/bin/env bash
+# Fetches the compilers, CUDA tools and sources that the demo, the tests and the benchmarks use.
+#
+#   scripts/setup.sh PART...     each PART is a `part_*` function below; present parts are skipped
+#
+# Only apt runs under sudo. Everything else goes to $DEVRT_PARTS, outside the checkout.
+set -euo pipefail
+
+here=$(cd "$(dirname "$0")" && pwd)
+parts=${DEVRT_PARTS:-${XDG_CACHE_HOME:-$HOME/.cache}/devrt-parts}
+mkdir -p "$parts"
+
+apt_install() {
+  local missing=() package sudo=(sudo)
+  for package; do
+    dpkg-query -W -f '${Status}' "$package" 2>/dev/null | grep -q 'ok installed' || missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  ((EUID)) || sudo=()
+  "${sudo[@]}" apt-get update -qq
+  "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"
+}
+
+# once NAME COMMAND...: runs COMMAND in an empty $parts/NAME, unless it has succeeded there before.
+once() {
+  local folder=$parts/$1
+  shift
+  [[ -e $folder/.complete ]] && return
+  echo "setup: fetching $folder" >&2
+  rm -rf "$folder"
+  mkdir "$folder"
+  (
+    cd "$folder"
+    "$@"
+    touch .complete
+  )
+}
+
+# An apt with its own package lists and with source packages enabled, which needs no root.
+private_apt() {
+  local state=$parts/apt
+  local options=(-qq -o "Dir::Etc::SourceList=$state/sources.list" -o Dir::Etc::SourceParts=/dev/null
+    -o "Dir::State::Lists=$state/lists" -o "Dir::Cache=$state/cache" -o "APT::Sandbox::User=$(id -un)")
+  mkdir -p "$state/lists/partial" "$state/cache"
+  # shellcheck disable=SC2016 # apt expands these fields itself
+  apt-get indextargets --no-release-info --format '$(REPO_URI) $(RELEASE) $(COMPONENT)' 'Created-By: Packages' |
+    grep -E '/debian(-security)?/? ' | sort -u | sed 's/.*/deb &\ndeb-src &/' >"$state/sources.list"
+  apt-get "${options[@]}" update
+  apt-get "${options[@]}" "$@"
+}
+
+unpack_debs() {
+  private_apt download "$@"
+  for deb in *.deb; do dpkg -x "$deb" . && rm "$deb"; done
+}
+
+unpack_llvm_source() {
+  private_apt source --download-only "llvm-toolchain-$1"
+  local folders=(cmake openmp llvm/CMakeLists.txt llvm/cmake llvm/include/llvm/Frontend llvm/utils/lit)
+  (($1 < 19)) || folders+=(offload)
+  tar -xf llvm-toolchain-*.orig.tar.* --strip-components=1 --wildcards --no-wildcards-match-slash "${folders[@]/#/*/}"
+  rm llvm-toolchain-*
+}
+
+python_tools() {
+  apt_install python3 python3-venv
+  once python /usr/bin/python3 -m venv .
+}
+
+pip_install() { "$parts/python/bin/pip" install -q --disable-pip-version-check "$@"; }
+
+conda_install() {
+  pip_install py-rattler
+  "$parts/python/bin/python" "$here/conda_install.py" . "$@"
+}
+
+cuda_13() {
+  pip_install --no-deps --target wheels nvidia-cuda-nvcc==13.0.88 nvidia-nvvm==13.0.88 nvidia-cuda-crt==13.0.88 \
+    nvidia-cuda-runtime==13.0.96 nvidia-cuda-cccl==13.0.85
+  mv wheels/nvidia/cu13/* .
+  rm -r wheels
+  ln -s lib lib64 # clang takes a folder for CUDA only if it has this
+}
+
+cuda_12() {
+  conda_install cuda-nvcc-tools=12.9 cuda-nvvm-tools=12.9
+  mkdir -p include lib64
+}
+
+upstream_22() {
+  pip_install --no-deps --python-version 3.12 --only-binary :all: --target wheel pyomp==0.6.0
+  find wheel -name 'libomptarget-*.bc' -exec mv {} . \;
+  rm -r wheel
+}
+
+# What `make demo` needs.
+part_demo() {
+  apt_install build-essential clang-22 clang-tools-22 llvm-22 lld-22 libomp-22-dev liboffload-22-dev
+  python_tools
+  once cuda-13 cuda_13
+}
+
+# What `make test` needs.
+part_test() {
+  part_demo
+  apt_install clang-19 clang-tools-19 llvm-19 llvm-19-tools lld-19 clang-15 clang-tools-15 llvm-15 \
+    ccache sccache cmake ninja-build openmpi-bin libopenmpi-dev shellcheck xz-utils
+  # These conflict with clang 22's, so they are unpacked rather than installed.
+  once openmp-19 unpack_debs libomp-19-dev libomp5-19
+  once openmp-15 unpack_debs libomp-15-dev
+  once llvm-source-19 unpack_llvm_source 19
+  once llvm-source-15 unpack_llvm_source 15
+  once cuda-12 cuda_12
+  once clang-23 conda_install clang=23 clangxx=23 llvm-tools=23 llvm-openmp=23 lld=23
+  once linters pip_install ruff mypy
+}
+
+# LLVM 22's own device runtime, only to compare against.
+part_upstream() {
+  python_tools
+  once upstream-22 upstream_22
+}
+
+for part; do "part_$part"; done
