@@ -111,7 +111,7 @@ part_test() {
   once llvm-source-19 unpack_llvm_source 19
   once llvm-source-15 unpack_llvm_source 15
   once cuda-12 cuda_12
-  once clang-23 conda_install clang=23 clangxx=23 llvm-tools=23 llvm-openmp=23 lld=23
+  once clang-23 conda_install clang=23 clangxx=23 llvm-openmp=23
   once linters pip_install ruff mypy
 }
 
