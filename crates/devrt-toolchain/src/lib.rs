@@ -1,1 +1,5 @@
 //! Finds, identifies and probes clang, its tools, CUDA and GPUs.
+
+mod diagnostic;
+
+pub use diagnostic::{Diagnostic, IoContext, Label, Result, Severity};
