@@ -1,0 +1,13 @@
+//! The sizes past which input is refused.
+
+/// Bytes of PTX text in one module.
+pub const TEXT_BYTES: usize = 256 << 20;
+
+/// Depth of nested `{ }` scopes, initialiser lists, operands and constant expressions.
+pub const NESTING: usize = 64;
+
+/// Bytes in one variable.
+pub const VARIABLE_BYTES: u64 = 1 << 40;
+
+/// Bytes in one cubin.
+pub const IMAGE_BYTES: usize = 2 << 30;
