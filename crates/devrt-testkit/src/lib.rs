@@ -1,3 +1,4 @@
 //! What devrt's own tests and benchmarks share.
 
+pub mod offload;
 pub mod parts;
