@@ -26,6 +26,11 @@ impl Instruction {
     pub fn modifiers(&self) -> impl Iterator<Item = &str> + Clone {
         self.mnemonic.split('.').skip(1)
     }
+
+    /// Visits each operand, at any depth, that holds no other.
+    pub(crate) fn for_each_leaf(&mut self, visit: &mut impl FnMut(&mut Operand)) {
+        visit_leaves(&mut self.operands, visit);
+    }
 }
 
 /// `@p` or `@!p`.
@@ -67,4 +72,15 @@ pub enum Operand {
     Pair(Box<[Operand; 2]>),
     /// `_`
     Sink,
+}
+
+fn visit_leaves(operands: &mut [Operand], visit: &mut impl FnMut(&mut Operand)) {
+    for operand in operands {
+        match operand {
+            Operand::Memory { base, .. } => visit_leaves(std::slice::from_mut(base), visit),
+            Operand::Vector(inner) | Operand::List(inner) => visit_leaves(inner, visit),
+            Operand::Pair(inner) => visit_leaves(&mut **inner, visit),
+            leaf => visit(leaf),
+        }
+    }
 }

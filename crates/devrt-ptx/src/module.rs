@@ -10,7 +10,8 @@ pub struct Module {
     pub target: String,
     pub functions: Vec<Function>,
     pub variables: Vec<Variable>,
-    pub(crate) lines: LineMap,
+    /// Each `.alias`: a declared function, and the function that it is another name for.
+    pub(crate) aliases: Vec<(FunctionId, FunctionId)>,
 }
 
 /// An index into the `functions` of a module or program.
@@ -78,6 +79,7 @@ pub struct Function {
 pub struct Body {
     /// Running past the last one returns.
     pub instructions: Vec<Instruction>,
+    pub(crate) lines: LineMap,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
