@@ -6,7 +6,7 @@
 //! those that left no machine code of their own take the place of their neighbours.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
 use super::line_table::LineTable;
@@ -37,12 +37,28 @@ impl Sources {
             })
             .collect();
         let mut by_file: HashMap<usize, Vec<_>> = HashMap::new();
-        for row in ptx.rows.iter().filter(|row| !row.ends_sequence) {
-            if let Some((_, &Some(place))) = by_address.range(..=row.address).next_back() {
-                by_file
-                    .entry(row.place.file)
-                    .or_default()
-                    .push((row.place.line, place));
+        // The PTX table keeps the rows of every copy of a weak function, at the addresses of the
+        // one that the linker chose. A copy of another length is plainly not that one.
+        let ends: HashSet<u64> = source
+            .rows
+            .iter()
+            .filter(|row| row.ends_sequence)
+            .map(|row| row.address)
+            .collect();
+        for sequence in ptx.rows.split_inclusive(|row| row.ends_sequence) {
+            let Some((_, rows)) = sequence
+                .split_last()
+                .filter(|(end, _)| ends.contains(&end.address))
+            else {
+                continue;
+            };
+            for row in rows {
+                if let Some((_, &Some(place))) = by_address.range(..=row.address).next_back() {
+                    by_file
+                        .entry(row.place.file)
+                        .or_default()
+                        .push((row.place.line, place));
+                }
             }
         }
         let mut joined: HashMap<_, Vec<_>> = HashMap::new();
