@@ -16,3 +16,15 @@ lint: setup-test
 
 setup-test:
 	scripts/setup.sh test
+
+# Every program in every configuration. ONLY=name and CONFIGS=22-O2-sm,19-Lto narrow it down.
+.PHONY: test-programs test-programs-upstream setup-upstream
+test-programs: setup-test
+	DEVRT_CONFIGS=$(or $(CONFIGS),all) cargo test -p devrt --test programs -- --quiet $(ONLY)
+
+# The same programs on LLVM 22's own device runtime, as a test of the emulator.
+test-programs-upstream: setup-upstream
+	$(MAKE) test-programs CONFIGS=upstream
+
+setup-upstream:
+	scripts/setup.sh upstream

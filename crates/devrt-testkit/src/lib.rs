@@ -2,3 +2,4 @@
 
 pub mod offload;
 pub mod parts;
+pub mod programs;

@@ -148,6 +148,8 @@ impl fmt::Display for Config {
 pub struct Executable {
     pub path: PathBuf,
     pub config: Config,
+    /// The compiler's warnings and remarks.
+    pub messages: String,
     folder: TempDir,
 }
 
@@ -295,10 +297,11 @@ impl Workshop {
         if clang.get_args().any(is_cxx) {
             clang.arg("--driver-mode=g++");
         }
-        succeed(&mut clang)?;
+        let messages = output_of(&mut clang)?.1;
         Ok(Executable {
             path,
             config,
+            messages,
             folder,
         })
     }
@@ -367,16 +370,17 @@ fn use_upstream(clang: &mut Command, config: Config, folder: &Path) {
 
 /// Runs a tool that must exit with 0, and returns what it wrote to standard output.
 pub fn succeed(command: &mut Command) -> Result<String, Failure> {
+    output_of(command).map(|(stdout, _)| stdout)
+}
+
+fn output_of(command: &mut Command) -> Result<(String, String), Failure> {
     let output = finish(command)?;
-    let stdout = String::from_utf8_lossy(&output.stdout);
-    if output.status.success() {
-        return Ok(stdout.into_owned());
+    let stdout = String::from_utf8_lossy(&output.stdout).into_owned();
+    let stderr = String::from_utf8_lossy(&output.stderr).into_owned();
+    match output.status {
+        status if status.success() => Ok((stdout, stderr)),
+        status => Err(format!("{stdout}{stderr}{status} from {command:?}")),
     }
-    let stderr = String::from_utf8_lossy(&output.stderr);
-    Err(format!(
-        "{stdout}{stderr}{} from {command:?}",
-        output.status
-    ))
 }
 
 fn finish(command: &mut Command) -> Result<Output, Failure> {

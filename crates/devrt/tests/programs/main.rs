@@ -1,0 +1,32 @@
+//! Tests of the device runtime through whole programs, built by real compilers.
+//!
+//! `make test` runs a sample of the matrix. `make test-programs` runs the whole, or a part:
+//! `make test-programs ONLY=task_ CONFIGS=22-O2-sm,19-Lto`.
+
+mod matrix;
+
+use std::process::ExitCode;
+use std::sync::LazyLock;
+
+use devrt_testkit::offload::{Failure, Workshop};
+use libtest_mimic::{Arguments, Trial};
+
+static WORKSHOP: LazyLock<Workshop> =
+    LazyLock::new(|| Workshop::new(env!("CARGO_BIN_EXE_devrt"), env!("CARGO_TARGET_TMPDIR")));
+
+/// Enough of a failure to tell it from the others when dozens fail at once.
+const REPORTED_LINES: usize = 14;
+
+fn main() -> ExitCode {
+    let trials = matrix::trials();
+    libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
+}
+
+fn trial(name: String, test: impl FnOnce() -> Result<(), Failure> + Send + 'static) -> Trial {
+    Trial::test(name, || {
+        test().map_err(|failure| {
+            let lines: Vec<_> = failure.lines().take(REPORTED_LINES).collect();
+            lines.join("\n").into()
+        })
+    })
+}

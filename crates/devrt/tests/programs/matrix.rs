@@ -1,0 +1,112 @@
+//! Builds each program of `tests/programs` in each chosen configuration, and runs it if it can.
+//!
+//! `DEVRT_CONFIGS` chooses: `all`, `upstream`, or parts of configuration names with commas between.
+//! Without it, each program gets a few, dealt out so that every configuration has its share.
+
+use std::env;
+
+use devrt_testkit::offload::{AMD, Clang, Config, Failure, Optimisation, Runtime};
+use devrt_testkit::programs::Program;
+use libtest_mimic::Trial;
+
+use crate::{WORKSHOP, trial};
+
+const LEVELS: [Optimisation; 3] = [Optimisation::O0, Optimisation::O2, Optimisation::Lto];
+const SEEDS: [u64; 3] = [1, 2, 3];
+
+pub fn trials() -> Vec<Trial> {
+    let choice = env::var("DEVRT_CONFIGS").ok();
+    let mut trials = Vec::new();
+    for (index, program) in Program::all().into_iter().enumerate() {
+        let adapt = |configs: Vec<_>| -> Vec<_> {
+            let adapted = configs.into_iter().map(|config| program.adapt(config));
+            adapted.flatten().collect()
+        };
+        let (runnable, linkable) = (adapt(runnable()), adapt(linkable()));
+        let (configs, seeds) = match &choice {
+            Some(choice) => {
+                let every = [runnable, linkable, adapt(upstream())].concat();
+                let chosen = every.into_iter().filter(|c| is_chosen(*c, choice));
+                (chosen.collect(), &SEEDS[..])
+            }
+            None => (
+                sample(index, &runnable, &linkable),
+                &SEEDS[index % 3..][..1],
+            ),
+        };
+        for config in configs {
+            let program = program.clone();
+            let name = format!("{} {config}", program.name);
+            trials.push(trial(name, move || check(&program, config, seeds)));
+        }
+    }
+    trials
+}
+
+fn runnable() -> Vec<Config> {
+    let both = |level| [Clang::V22, Clang::V19].map(|clang| Config::new(clang, level));
+    LEVELS.into_iter().flat_map(both).collect()
+}
+
+/// AMD code is always linked with LTO, so the levels differ less there.
+fn linkable() -> Vec<Config> {
+    let [wave64, wave32] = AMD;
+    vec![
+        Config::new(Clang::V22, Optimisation::O2).arch(wave64),
+        Config::new(Clang::V22, Optimisation::O0).arch(wave32),
+        Config::new(Clang::V19, Optimisation::O0).arch(wave64),
+        Config::new(Clang::V19, Optimisation::O2).arch(wave32),
+    ]
+}
+
+fn upstream() -> Vec<Config> {
+    let config = |level| Config::new(Clang::V22, level).runtime(Runtime::Upstream);
+    LEVELS.map(config).into()
+}
+
+fn is_chosen(config: Config, choice: &str) -> bool {
+    choice.split(',').any(|part| {
+        (config.runtime == Runtime::Upstream) == part.contains("upstream")
+            && (part == "all" || config.to_string().contains(part))
+    })
+}
+
+/// One run for every program, and one link for every third.
+fn sample(index: usize, runnable: &[Config], linkable: &[Config]) -> Vec<Config> {
+    let mut configs = vec![runnable[index % runnable.len()]];
+    if index.is_multiple_of(3) {
+        configs.push(linkable[index / 3 % linkable.len()]);
+    }
+    configs
+}
+
+fn check(program: &Program, config: Config, seeds: &[u64]) -> Result<(), Failure> {
+    if config.runtime == Runtime::Upstream {
+        return check_on_upstream(program, config);
+    }
+    let built = program.build(&WORKSHOP, config)?;
+    if config.is_amd() {
+        return Ok(());
+    }
+    (seeds.iter()).try_for_each(|&seed| program.run(&WORKSHOP, &built, seed))
+}
+
+/// Tests the emulator on a runtime that is not ours. A program may fail only by needing a routine
+/// that upstream lacks, or through the fault that its header names; and then it must pass on our
+/// runtime, which shows that neither the program nor the emulator is to blame.
+fn check_on_upstream(program: &Program, config: Config) -> Result<(), Failure> {
+    match program.build(&WORKSHOP, config) {
+        Err(failure) if lacks_a_routine(&failure) => Ok(()),
+        built => match built.and_then(|built| program.run(&WORKSHOP, &built, SEEDS[0])) {
+            Err(_) if program.upstream_fault.is_some() => {
+                check(program, config.runtime(Runtime::Ours), &SEEDS[..1])
+            }
+            outcome => outcome,
+        },
+    }
+}
+
+fn lacks_a_routine(failure: &str) -> bool {
+    let undefined = |prefix| failure.contains(&format!("Undefined reference to '{prefix}"));
+    ["__kmpc_", "omp_", "ompc_"].into_iter().any(undefined)
+}

@@ -1,0 +1,8 @@
+// Programs that keep the promises of the two state assumptions give the same results.
+// flags: -fopenmp-assume-no-nested-parallelism -fopenmp-assume-no-thread-state
+#include "plain_kernels.h"
+
+int main(void) {
+  run_plain_kernels();
+  return finish();
+}

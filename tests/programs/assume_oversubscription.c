@@ -1,0 +1,8 @@
+// Programs with a thread for every iteration may say so, and give the same results.
+// flags: -fopenmp-assume-teams-oversubscription -fopenmp-assume-threads-oversubscription
+#include "plain_kernels.h"
+
+int main(void) {
+  run_plain_kernels();
+  return finish();
+}

@@ -1,0 +1,9 @@
+// The release runtime prints nothing, whatever the program and the environment ask for.
+// flags: -fopenmp-target-debug=15
+// env: LIBOMPTARGET_DEVICE_RTL_DEBUG=15
+#include "plain_kernels.h"
+
+int main(void) {
+  run_plain_kernels();
+  return finish();
+}

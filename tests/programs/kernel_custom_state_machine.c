@@ -1,0 +1,9 @@
+// A worker loop that the optimiser writes runs the regions of a generic kernel.
+// flags: -mllvm -openmp-opt-disable-spmdization
+// remark: customized state machine
+#include "generic_regions.h"
+
+int main(void) {
+  run_regions_in_teams_of_every_size();
+  return finish();
+}

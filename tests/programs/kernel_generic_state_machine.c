@@ -1,0 +1,8 @@
+// The runtime's own worker loop runs the regions of a generic kernel.
+// flags: -mllvm -openmp-opt-disable-spmdization -mllvm -openmp-opt-disable-state-machine-rewrite
+#include "generic_regions.h"
+
+int main(void) {
+  run_regions_in_teams_of_every_size();
+  return finish();
+}

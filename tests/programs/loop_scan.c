@@ -1,0 +1,29 @@
+// Inclusive and exclusive scans give the prefix sums.
+// flags: -lm
+#include "check.h"
+
+enum { N = 77 };
+
+int main(void) {
+  int inclusive[N], exclusive[N], up = 0, before = 0;
+#pragma omp target map(from : inclusive, exclusive) map(tofrom : up, before)
+  {
+#pragma omp parallel for num_threads(35) reduction(inscan, + : up)
+    for (int i = 0; i < N; i++) {
+      up += i;
+#pragma omp scan inclusive(up)
+      inclusive[i] = up;
+    }
+#pragma omp parallel for num_threads(6) reduction(inscan, + : before)
+    for (int i = 0; i < N; i++) {
+      exclusive[i] = before;
+#pragma omp scan exclusive(before)
+      before += i;
+    }
+  }
+  for (int i = 0; i < N; i++) {
+    CHECK_EQ(inclusive[i], i * (i + 1) / 2);
+    CHECK_EQ(exclusive[i], i * (i - 1) / 2);
+  }
+  return finish();
+}

@@ -1,0 +1,38 @@
+// Reductions that follow one another without a barrier keep their values apart, in teams of any
+// size that use part of a block.
+#include "check.h"
+
+enum { N = 100, ROUNDS = 4 };
+
+#pragma omp declare target
+int sum;
+double weight;
+
+static void reduce_twice(void) {
+  for (int round = 0; round < ROUNDS; round++) {
+#pragma omp for reduction(+ : sum) nowait
+    for (int i = 0; i < N; i++)
+      sum += i;
+#pragma omp for reduction(+ : weight) schedule(dynamic, 7)
+    for (int i = 0; i < N; i++)
+      weight += 0.5;
+    CHECK_EQ(sum, (round + 1) * N * (N - 1) / 2);
+    CHECK(weight == (round + 1) * N / 2);
+#pragma omp barrier
+  }
+}
+#pragma omp end declare target
+
+int main(void) {
+  const int sizes[] = {1, 2, 13, 32, 33, 64, 90, 200};
+  int rounds = 0;
+#pragma omp target teams num_teams(1) thread_limit(256) map(to : sizes) map(tofrom : rounds)
+  for (int k = 0; k < LENGTH(sizes); k++) {
+    sum = weight = 0;
+#pragma omp parallel num_threads(sizes[k])
+    reduce_twice();
+    rounds += weight / (N / 2);
+  }
+  CHECK_EQ(rounds, ROUNDS * LENGTH(sizes));
+  return finish();
+}

@@ -1,0 +1,23 @@
+// Tasks that outgrow the heap stop the kernel with a message.
+// env: LIBOMPTARGET_HEAP_SIZE=65536
+// stops: out of memory
+#include "check.h"
+
+struct load {
+  char bytes[1 << 20];
+};
+
+#pragma omp declare target
+struct load load;
+#pragma omp end declare target
+
+int main(void) {
+  int index = 5, byte = 0;
+#pragma omp target map(tofrom : byte)
+  {
+#pragma omp task firstprivate(load) shared(byte)
+    byte = load.bytes[index]++;
+#pragma omp taskwait
+  }
+  return finish();
+}

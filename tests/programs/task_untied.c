@@ -1,0 +1,31 @@
+// An untied task resumes after each scheduling point with its locals intact, however many it has.
+#include "check.h"
+
+enum { THREADS = 34, POINTS = 300 };
+
+int main(void) {
+  int totals[THREADS] = {0};
+#pragma omp target parallel num_threads(THREADS) map(tofrom : totals)
+  {
+    int id = omp_get_thread_num();
+#pragma omp task untied firstprivate(id)
+    {
+      int total = id;
+#pragma omp task untied
+      {
+        ATOMIC_ADD(totals[id], 1000);
+#pragma omp taskyield
+        ATOMIC_ADD(totals[id], 1000);
+      }
+      for (int point = 0; point < POINTS; point++) {
+#pragma omp taskyield
+        total++;
+      }
+#pragma omp taskwait
+      totals[id] += total;
+    }
+  }
+  for (int id = 0; id < THREADS; id++)
+    CHECK_EQ(totals[id], 2000 + id + POINTS);
+  return finish();
+}

@@ -1,0 +1,18 @@
+// An untied task with a false `if` clause runs all of its parts before its parent goes on.
+#include "check.h"
+
+int main(void) {
+  int parts = 0, seen = 0;
+#pragma omp target map(tofrom : parts, seen)
+  {
+#pragma omp task untied if (0) shared(parts)
+    {
+      parts++;
+#pragma omp taskyield
+      parts++;
+    }
+    seen = parts;
+  }
+  CHECK_EQ(seen, 2);
+  return finish();
+}
