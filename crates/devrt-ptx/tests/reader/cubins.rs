@@ -190,7 +190,7 @@ fn the_register_count_is_the_one_that_the_assembler_was_held_to() {
 
 #[test]
 fn an_image_without_line_tables_names_the_flag() {
-    let image = assemble(SYNTAX, "-c");
+    let image = assemble(".version 8.0\n.target sm_80\n.entry nothing() { ret; }", "");
     let error = Cubin::parse(&image).unwrap().program().unwrap_err();
     assert_eq!(error, Error::NoPtx);
     assert!(error.to_string().contains("-gline-tables-only"));
