@@ -28,3 +28,21 @@ test-programs-upstream: setup-upstream
 
 setup-upstream:
 	scripts/setup.sh upstream
+
+# Random programs against their sequential results. SEEDS=41..42 repeats one.
+.PHONY: test-random record-counts bench bench-ours
+test-random: setup-test
+	DEVRT_RANDOM=$(or $(SEEDS),0..2000) cargo test -p devrt --test programs -- --quiet random::
+
+# Accepts what the benchmark kernels cost now, for the test that guards those counts.
+record-counts: setup-test
+	DEVRT_RECORD=1 cargo test -p devrt --test programs -- cost::counts
+
+# The counts do not depend on how devrt itself is compiled, so the quicker profile will do.
+KERNEL_BENCH := cargo bench -q --profile dev -p devrt --bench kernels --
+bench: setup-test setup-upstream
+	$(KERNEL_BENCH) --plot "$(CURDIR)/docs/kernels.svg"
+
+# For tuning: measures only our runtime again. ONLY="dot rows" narrows it down.
+bench-ours: setup-test setup-upstream
+	$(KERNEL_BENCH) --reuse-peers $(ONLY)

@@ -1,21 +1,20 @@
 // An escaping local that outgrows the heap stops the kernel with a message.
+// flags: -mllvm -openmp-opt-shared-limit=1024
 // env: LIBOMPTARGET_HEAP_SIZE=65536
 // stops: out of memory
 #include "check.h"
 
-#pragma omp declare target
-static int last_of(int length) {
-  int cells[length];
-#pragma omp parallel for
-  for (int i = 0; i < length; i++)
-    cells[i] = i;
-  return cells[length - 1];
-}
-#pragma omp end declare target
+enum { CELLS = 1 << 20 };
 
 int main(void) {
-  int length = 1 << 20, last = 0;
-#pragma omp target map(from : last)
-  last = last_of(length);
+  int index = 5, got = 0;
+#pragma omp target map(from : got)
+  {
+    int cells[CELLS];
+#pragma omp parallel for
+    for (int i = 0; i < CELLS; i++)
+      cells[i] = i;
+    got = cells[index];
+  }
   return finish();
 }

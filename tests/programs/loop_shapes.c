@@ -1,4 +1,5 @@
 // Collapsed, triangular, tiled, strided and `loop` loops cover their spaces, with linear variables.
+// flags: -Wno-pass-failed
 #include "check.h"
 
 enum { ROWS = 13, COLUMNS = 21 };

@@ -1,4 +1,5 @@
 // Static loops over every integer type give each iteration to the thread that the schedule names.
+// flags: -Wno-pass-failed
 #include "check.h"
 
 enum { MOST = 150 };

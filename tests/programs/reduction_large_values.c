@@ -1,4 +1,5 @@
 // Arrays, complex numbers and a struct of several hundred bytes reduce across teams.
+// flags: -latomic
 #include "check.h"
 
 enum { BINS = 9, WIDE = 50, N = 500 };

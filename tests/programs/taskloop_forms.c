@@ -1,4 +1,5 @@
 // Taskloops that are empty, descending, collapsed, undeferred or combined run each iteration once.
+// flags: -Wno-pass-failed
 #include "check.h"
 
 enum { N = 60 };

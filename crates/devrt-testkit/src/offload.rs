@@ -164,6 +164,8 @@ impl Executable {
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 pub struct Launch {
     pub kernel: String,
+    pub grid: [u32; 3],
+    pub block: [u32; 3],
     pub warp_instructions: u64,
     pub thread_instructions: u64,
     pub barriers: u64,
@@ -289,15 +291,21 @@ impl Workshop {
         config: Config,
         arguments: impl IntoIterator<Item: AsRef<OsStr>>,
     ) -> Result<Executable, Failure> {
-        let folder = self.temporary_folder();
-        let path = folder.path().join("program");
         let mut clang = self.clang(config)?;
-        clang.args(arguments).arg("-o").arg(&path);
+        clang.args(arguments);
         let is_cxx = |word: &OsStr| Path::new(word).extension().is_some_and(|e| e == "cpp");
         if clang.get_args().any(is_cxx) {
             clang.arg("--driver-mode=g++");
         }
-        let messages = output_of(&mut clang)?.1;
+        self.link(config, clang)
+    }
+
+    /// Runs a compiler command that lacks only its output.
+    pub(crate) fn link(&self, config: Config, mut clang: Command) -> Result<Executable, Failure> {
+        let folder = self.temporary_folder();
+        let path = folder.path().join("program");
+        let (stdout, stderr) = output_of(clang.arg("-o").arg(&path))?;
+        let messages = stdout + &stderr;
         Ok(Executable {
             path,
             config,
@@ -315,7 +323,7 @@ impl Workshop {
     pub fn launch(
         &self,
         program: &Executable,
-        seed: u64,
+        seed: impl Into<Option<u64>>,
         adjust: impl FnOnce(&mut Command),
     ) -> Result<Run, Failure> {
         #[derive(Deserialize)]
@@ -327,8 +335,8 @@ impl Workshop {
         let stats = folder.path().join("stats.json");
         let mut run = self.devrt();
         run.args(["run", "--device", "emulator", "--timeout", TIMEOUT_SECONDS]);
-        run.args(["--seed", &seed.to_string(), "--stats"]);
-        run.arg(&stats).arg("--").arg(&program.path);
+        run.args(seed.into().map(|seed| format!("--seed={seed}")));
+        run.arg("--stats").arg(&stats).arg("--").arg(&program.path);
         // Not an rpath: libomptarget also opens `libomp.so` by name, and would get a second copy.
         let host_libraries = program.config.clang.host_libraries();
         run.envs(host_libraries.map(|folder| ("LD_LIBRARY_PATH", folder)));
@@ -373,7 +381,7 @@ pub fn succeed(command: &mut Command) -> Result<String, Failure> {
     output_of(command).map(|(stdout, _)| stdout)
 }
 
-fn output_of(command: &mut Command) -> Result<(String, String), Failure> {
+pub(crate) fn output_of(command: &mut Command) -> Result<(String, String), Failure> {
     let output = finish(command)?;
     let stdout = String::from_utf8_lossy(&output.stdout).into_owned();
     let stderr = String::from_utf8_lossy(&output.stderr).into_owned();
@@ -389,6 +397,7 @@ fn finish(command: &mut Command) -> Result<Output, Failure> {
         .map_err(|error| format!("cannot start {command:?}: {error}"))
 }
 
-fn joined(flag: &str, path: impl AsRef<OsStr>) -> OsString {
+/// A flag and its value as one word.
+pub fn joined(flag: &str, path: impl AsRef<OsStr>) -> OsString {
     [flag.as_ref(), path.as_ref()].into_iter().collect()
 }

@@ -1,21 +1,15 @@
 //! Builds each program of `tests/programs` in each chosen configuration, and runs it if it can.
-//!
-//! `DEVRT_CONFIGS` chooses: `all`, `upstream`, or parts of configuration names with commas between.
-//! Without it, each program gets a few, dealt out so that every configuration has its share.
-
-use std::env;
 
 use devrt_testkit::offload::{AMD, Clang, Config, Failure, Optimisation, Runtime};
 use devrt_testkit::programs::Program;
 use libtest_mimic::Trial;
 
-use crate::{WORKSHOP, trial};
+use crate::{Scope, WORKSHOP, trial};
 
 const LEVELS: [Optimisation; 3] = [Optimisation::O0, Optimisation::O2, Optimisation::Lto];
 const SEEDS: [u64; 3] = [1, 2, 3];
 
-pub fn trials() -> Vec<Trial> {
-    let choice = env::var("DEVRT_CONFIGS").ok();
+pub fn trials(scope: &Scope) -> Vec<Trial> {
     let mut trials = Vec::new();
     for (index, program) in Program::all().into_iter().enumerate() {
         let adapt = |configs: Vec<_>| -> Vec<_> {
@@ -23,16 +17,12 @@ pub fn trials() -> Vec<Trial> {
             adapted.flatten().collect()
         };
         let (runnable, linkable) = (adapt(runnable()), adapt(linkable()));
-        let (configs, seeds) = match &choice {
-            Some(choice) => {
-                let every = [runnable, linkable, adapt(upstream())].concat();
-                let chosen = every.into_iter().filter(|c| is_chosen(*c, choice));
-                (chosen.collect(), &SEEDS[..])
-            }
-            None => (
-                sample(index, &runnable, &linkable),
-                &SEEDS[index % 3..][..1],
-            ),
+        let (configs, seeds) = if scope.is_sample() {
+            (sample(index, &runnable, &linkable), &SEEDS[..1])
+        } else {
+            let mut every = [runnable, linkable, adapt(upstream())].concat();
+            every.retain(|config| scope.includes(*config));
+            (every, &SEEDS[..])
         };
         for config in configs {
             let program = program.clone();
@@ -43,7 +33,7 @@ pub fn trials() -> Vec<Trial> {
     trials
 }
 
-fn runnable() -> Vec<Config> {
+pub fn runnable() -> Vec<Config> {
     let both = |level| [Clang::V22, Clang::V19].map(|clang| Config::new(clang, level));
     LEVELS.into_iter().flat_map(both).collect()
 }
@@ -64,14 +54,7 @@ fn upstream() -> Vec<Config> {
     LEVELS.map(config).into()
 }
 
-fn is_chosen(config: Config, choice: &str) -> bool {
-    choice.split(',').any(|part| {
-        (config.runtime == Runtime::Upstream) == part.contains("upstream")
-            && (part == "all" || config.to_string().contains(part))
-    })
-}
-
-/// One run for every program, and one link for every third.
+/// One run for every program, and one link for every third, dealt out over the configurations.
 fn sample(index: usize, runnable: &[Config], linkable: &[Config]) -> Vec<Config> {
     let mut configs = vec![runnable[index % runnable.len()]];
     if index.is_multiple_of(3) {

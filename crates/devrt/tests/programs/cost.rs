@@ -1,0 +1,97 @@
+//! What the benchmark kernels cost, in figures that are exact and so can be tested.
+
+use std::{env, fs};
+
+use devrt_testkit::kernels::{self, Contender, KERNELS};
+use devrt_testkit::offload::{Clang, Config, Failure, Optimisation, succeed};
+use devrt_testkit::parts::checkout;
+use libtest_mimic::Trial;
+use rayon::prelude::*;
+
+use crate::{WORKSHOP, trial};
+
+const LEVELS: [Optimisation; 2] = [Optimisation::O3, Optimisation::Lto];
+
+pub fn trials() -> Vec<Trial> {
+    let mut trials = vec![trial("cost::counts_are_as_recorded".into(), counts_hold)];
+    for clang in [Clang::V19, Clang::V22] {
+        let config = Config::new(clang, Optimisation::O2);
+        let name = format!("cost::a_combined_loop_makes_no_call {config}");
+        trials.push(trial(name, move || makes_no_call(config)));
+    }
+    for level in LEVELS {
+        let config = Config::new(Clang::V22, level);
+        let name = format!("cost::extras_cost_a_plain_loop_nothing {config}");
+        trials.push(trial(name, move || extras_are_free(config)));
+    }
+    trials
+}
+
+/// `DEVRT_RECORD=1` writes the file anew, after a change that is meant to move the counts.
+fn counts_hold() -> Result<(), Failure> {
+    let line = |(kernel, level)| {
+        let contender = Contender::Ours(level);
+        let cost = kernels::measure(&WORKSHOP, kernel, contender)?;
+        Ok(format!(
+            "{kernel}, {contender}: {} warp instructions, {} barriers, {} atomics, \
+             {} registers, {} shared, {} stack\n",
+            cost.warp_instructions,
+            cost.barriers,
+            cost.atomics,
+            cost.resources.registers,
+            cost.resources.shared,
+            cost.resources.stack,
+        ))
+    };
+    let builds = (KERNELS.into_par_iter()).flat_map_iter(|k| LEVELS.map(|level| (k, level)));
+    let counts = builds.map(line).collect::<Result<String, Failure>>()?;
+
+    let file = checkout().join("benches/kernels/counts.txt");
+    if env::var_os("DEVRT_RECORD").is_some() {
+        return fs::write(file, counts).map_err(|e| e.to_string());
+    }
+    let recorded = fs::read_to_string(file).map_err(|e| e.to_string())?;
+    if recorded == counts {
+        return Ok(());
+    }
+    let changes = (recorded.lines().zip(counts.lines())).filter(|(was, now)| was != now);
+    let mut report = "if this change is meant, `make record-counts` accepts it\n".to_owned();
+    report.extend(changes.map(|(was, now)| format!("- {was}\n+ {now}\n")));
+    Err(report)
+}
+
+fn makes_no_call(config: Config) -> Result<(), Failure> {
+    let folder = WORKSHOP.temporary_folder();
+    let bitcode = folder.path().join("triad.bc");
+    let mut clang = WORKSHOP.clang(config)?;
+    clang.args(["--offload-device-only", "-c", "-emit-llvm", "-o"]);
+    succeed(clang.arg(&bitcode).arg(kernels::source("triad", "c")))?;
+    let ptx = succeed(
+        crate::ir::back_end(config.clang, config.arch)
+            .args(["-S", "-o-"])
+            .arg(bitcode),
+    )?;
+    let (_, from_entry) = ptx.split_once(".entry").ok_or("there is no kernel")?;
+    let (kernel, _) = from_entry
+        .split_once("\n}")
+        .ok_or("the kernel has no end")?;
+    assert!(kernel.contains(".f64"), "the loop is missing:\n{kernel}");
+    match kernel.split_once("\tcall") {
+        Some((_, call)) => Err(format!("a call is left:{call}")),
+        None => Ok(()),
+    }
+}
+
+/// The triad costs the same beside a kernel that uses tasks, ordering, allocators and the rest.
+fn extras_are_free(config: Config) -> Result<(), Failure> {
+    let extras = checkout().join("tests/corpus/extras.h");
+    let cost = |flags| {
+        let built = kernels::build_with(&WORKSHOP, "triad", config, flags)?;
+        kernels::cost_of(&WORKSHOP, &built)
+    };
+    let with_extras = ["-include".as_ref(), extras.as_os_str()];
+    match (cost(&[])?, cost(&with_extras)?) {
+        (without, with) if without == with => Ok(()),
+        (without, with) => Err(format!("without: {without:?}\nwith: {with:?}")),
+    }
+}

@@ -1,0 +1,30 @@
+// The start of every file of random programs.
+#include <omp.h>
+#include <stdio.h>
+
+enum { MOST_TEAMS = 7 };
+
+// A critical section excludes only the threads of one team, so each team has its own sum.
+struct totals {
+  unsigned atomic, critical[MOST_TEAMS];
+};
+
+// Sensitive to the order of its arguments, and to every bit of them.
+static inline unsigned mix(unsigned a, unsigned b) {
+  unsigned product = (a * 31 + b + 1) * 2654435761u;
+  return product ^ product >> 15;
+}
+
+typedef unsigned Program(struct totals *);
+
+static int differ(int seed, Program *offloaded, Program *sequential) {
+  struct totals got = {0}, want = {0};
+  unsigned result = offloaded(&got), wanted = sequential(&want);
+  for (int team = 1; team < MOST_TEAMS; team++)
+    got.critical[0] += got.critical[team];
+  if (result == wanted && got.atomic == want.atomic && got.critical[0] == want.critical[0])
+    return 0;
+  printf("program %d: got %x %x %x, want %x %x %x\n", seed, result, got.atomic, got.critical[0],
+         wanted, want.atomic, want.critical[0]);
+  return 1;
+}
