@@ -1,5 +1,6 @@
 // Every construct and clause that makes clang call the device runtime. It is only compiled: the
-// programs in ../programs check what each one does.
+// programs in ../programs check what each one does. It is compiled as OpenMP 5.1, and as 6.0 with
+// -DOPENMP_6, since neither version has all of the other's syntax.
 #include <assert.h>
 #include <omp.h>
 #include <stdio.h>
@@ -47,8 +48,10 @@ void ordering(int n) {
   }
 #pragma omp for ordered(1)
   for (int i = 0; i < n; i++) {
+#if OPENMP_6
 #pragma omp ordered doacross(sink : i - 1)
 #pragma omp ordered doacross(source :)
+#endif
   }
 #pragma omp parallel for reduction(inscan, + : sum)
   for (int i = 0; i < 8; i++) {
@@ -85,7 +88,7 @@ void regions(int n) {
 #pragma omp cancel parallel
 #pragma omp error at(execution) severity(warning) message("text")
   }
-#if __clang_major__ >= 22
+#if OPENMP_6 && __clang_major__ >= 22
 #pragma omp parallel num_threads(strict : 4) severity(warning) message("text")
   work();
 #pragma omp scope
@@ -110,7 +113,9 @@ void tasks(int n) {
   }
 #pragma omp taskwait depend(in : n)
 #pragma omp taskwait
+#if !OPENMP_6
 #pragma omp depobj(dependence) destroy
+#endif
 }
 
 void library(int n) {

@@ -4,6 +4,7 @@
 //! `make test-programs ONLY=task_ CONFIGS=22-O2-sm,19-Lto`.
 
 mod cost;
+mod device_link;
 mod ir;
 mod matrix;
 mod random;

@@ -4,7 +4,7 @@ use devrt_testkit::offload::{AMD, Clang, Config, Failure, Optimisation, Runtime}
 use devrt_testkit::programs::Program;
 use libtest_mimic::Trial;
 
-use crate::{Scope, WORKSHOP, trial};
+use crate::{Scope, WORKSHOP, device_link, trial};
 
 const LEVELS: [Optimisation; 3] = [Optimisation::O0, Optimisation::O2, Optimisation::Lto];
 const SEEDS: [u64; 3] = [1, 2, 3];
@@ -38,6 +38,7 @@ pub fn runnable() -> Vec<Config> {
     LEVELS.into_iter().flat_map(both).collect()
 }
 
+/// What cannot be run: AMD code, and clang 23's, which has no host library.
 /// AMD code is always linked with LTO, so the levels differ less there.
 fn linkable() -> Vec<Config> {
     let [wave64, wave32] = AMD;
@@ -46,6 +47,8 @@ fn linkable() -> Vec<Config> {
         Config::new(Clang::V22, Optimisation::O0).arch(wave32),
         Config::new(Clang::V19, Optimisation::O0).arch(wave64),
         Config::new(Clang::V19, Optimisation::O2).arch(wave32),
+        Config::new(Clang::V23, Optimisation::O2),
+        Config::new(Clang::V23, Optimisation::O2).arch(wave64),
     ]
 }
 
@@ -66,6 +69,9 @@ fn sample(index: usize, runnable: &[Config], linkable: &[Config]) -> Vec<Config>
 fn check(program: &Program, config: Config, seeds: &[u64]) -> Result<(), Failure> {
     if config.runtime == Runtime::Upstream {
         return check_on_upstream(program, config);
+    }
+    if config.clang == Clang::V23 {
+        return device_link::link(program, config);
     }
     let built = program.build(&WORKSHOP, config)?;
     if config.is_amd() {

@@ -74,10 +74,18 @@ fn corpus_is_defined(config: Config) -> Result<(), Failure> {
     let routines = folder.path().join("every_routine.h");
     fs::write(&routines, use_of_every_routine(config)?).map_err(|e| e.to_string())?;
 
-    let mut clang = WORKSHOP.clang(config)?;
-    clang.args(["--offload-device-only", "-nogpulib", "-fopenmp-version=60"]);
-    clang.args(["-S", "-emit-llvm", "-o-", "-include"]);
-    let mut wanted = Module::parse(&succeed(clang.args([routines, corpus]))?).declared;
+    let mut wanted = Functions::new();
+    for version in [
+        ["-fopenmp-version=51", "-UOPENMP_6"],
+        ["-fopenmp-version=60", "-DOPENMP_6"],
+    ] {
+        let mut clang = WORKSHOP.clang(config)?;
+        clang
+            .args(["--offload-device-only", "-nogpulib"])
+            .args(version);
+        clang.args(["-S", "-emit-llvm", "-o-", "-include"]);
+        wanted.extend(Module::parse(&succeed(clang.args([&routines, &corpus]))?).declared);
+    }
     wanted.retain(|name, _| !name.starts_with("_Z")); // the corpus's own
     assert!(wanted.len() > 130, "too few to be all: {wanted:#?}");
     require_defined(config, wanted)
