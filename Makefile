@@ -46,3 +46,13 @@ bench: setup-test setup-upstream
 # For tuning: measures only our runtime again. ONLY="dot rows" narrows it down.
 bench-ours: setup-test setup-upstream
 	$(KERNEL_BENCH) --reuse-peers $(ONLY)
+
+# LLVM 19's offload tests. SETUPS=22-ours,22-ours-lto and ONLY=mapping/ narrow it down.
+.PHONY: test-llvm-suite fuzz
+SETUPS ?= 19-upstream,22-upstream,22-ours
+test-llvm-suite: setup-test setup-upstream
+	DEVRT_SETUPS=$(SETUPS) cargo test -p devrt --test llvm_suite -- --quiet $(ONLY)
+
+# Ten minutes on each parser.
+fuzz: setup-test
+	for parser in ptx cubin ir depfile; do fuzz/run.sh $$parser || exit; done
