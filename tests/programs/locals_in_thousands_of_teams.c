@@ -1,0 +1,22 @@
+// Each team gives back the memory of its locals, so a long grid fits in a small heap.
+// flags: -mllvm -openmp-opt-disable-deglobalization
+// env: LIBOMPTARGET_HEAP_SIZE=2097152
+#include "check.h"
+
+enum { TEAMS = 3000, CELLS = 500 };
+
+int main(void) {
+  long total = 0;
+#pragma omp target teams distribute num_teams(TEAMS) thread_limit(36) reduction(+ : total)
+  for (int t = 0; t < TEAMS; t++) {
+    long cells[CELLS];
+#pragma omp parallel for num_threads(4)
+    for (int i = 0; i < CELLS; i += 100) {
+#pragma omp task shared(cells)
+      cells[i] = t;
+    }
+    total += cells[0] + cells[400];
+  }
+  CHECK_EQ(total, TEAMS * (TEAMS - 1L));
+  return finish();
+}
