@@ -103,12 +103,14 @@ pub trait IoContext<T> {
 
 impl<T> IoContext<T> for io::Result<T> {
     fn cannot(self, action: &str, path: impl AsRef<Path>) -> Result<T> {
-        use io::ErrorKind::{PermissionDenied, QuotaExceeded, ReadOnlyFilesystem, StorageFull};
+        use io::ErrorKind::{
+            FileTooLarge, PermissionDenied, QuotaExceeded, ReadOnlyFilesystem, StorageFull,
+        };
         self.map_err(|error| {
             let path = path.as_ref().display();
             let diagnostic = Diagnostic::error(format!("cannot {action} `{path}`: {error}"));
             match error.kind() {
-                StorageFull | QuotaExceeded => {
+                StorageFull | QuotaExceeded | FileTooLarge => {
                     diagnostic.help("free some space there, or choose a folder on another disk")
                 }
                 PermissionDenied | ReadOnlyFilesystem => {
@@ -118,4 +120,15 @@ impl<T> IoContext<T> for io::Result<T> {
             }
         })
     }
+}
+
+/// The candidate that `typed` is most likely a slip for, if any is near.
+pub fn closest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let typed = typed.to_lowercase();
+    candidates
+        .into_iter()
+        .map(|name| (strsim::osa_distance(&typed, &name.to_lowercase()), name))
+        .filter(|(distance, name)| *distance <= name.len().div_ceil(3).min(4))
+        .min_by_key(|(distance, _)| *distance)
+        .map(|(_, name)| name)
 }

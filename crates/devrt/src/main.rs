@@ -3,6 +3,7 @@
 //! Invariant: this crate knows how nothing is done. Results go to stdout, messages to stderr.
 
 mod commands;
+mod progress;
 mod report;
 
 use std::process::ExitCode;

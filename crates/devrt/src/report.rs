@@ -23,7 +23,17 @@ pub fn diagnostic(diagnostic: &Diagnostic) {
     let group = group
         .elements(diagnostic.notes.iter().map(|n| Level::NOTE.message(n)))
         .elements(diagnostic.helps.iter().map(|h| Level::HELP.message(h)));
-    anstream::eprintln!("{}", Renderer::styled().render(&[group]));
+    status(&Renderer::styled().render(&[group]));
+}
+
+/// Prints a line on stderr. If that is closed or full, there is nobody left to tell.
+pub fn status(line: &str) {
+    let _ = writeln!(anstream::stderr(), "{line}");
+}
+
+/// Prints one JSON value on stdout.
+pub fn json(value: &impl serde::Serialize) -> Result<()> {
+    stdout(|out| writeln!(out, "{}", serde_json::to_string_pretty(value)?))
 }
 
 /// Writes to stdout. A reader that has gone away, as `head` does, is no error.

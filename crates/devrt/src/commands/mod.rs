@@ -1,6 +1,9 @@
 //! One module per subcommand, each with an `Args` and a `run`.
 
+mod build;
 mod completions;
+mod flags;
+mod install;
 
 use std::process::ExitCode;
 
@@ -8,12 +11,20 @@ use devrt_toolchain::Result;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    Build(Box<build::Args>),
+    Flags(flags::Args),
+    Install(install::InstallArgs),
+    Uninstall(install::UninstallArgs),
     Completions(completions::Args),
 }
 
 impl Command {
     pub fn run(self) -> Result<ExitCode> {
         match self {
+            Self::Build(args) => build::run(*args),
+            Self::Flags(args) => flags::run(args),
+            Self::Install(args) => install::install(args),
+            Self::Uninstall(args) => install::uninstall(args),
             Self::Completions(args) => completions::run(args),
         }
     }

@@ -1,0 +1,108 @@
+//! An output folder, as its `devrt.json` describes it.
+
+use std::fs;
+use std::path::{Component, Path, PathBuf};
+
+use devrt_toolchain::{Arch, ArchList, Diagnostic, IoContext, Result, Tool};
+use serde::{Deserialize, Serialize};
+
+use crate::package::CONFIG;
+
+pub(crate) const DESCRIPTION: &str = "devrt.json";
+const VERSION: u32 = 1;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Folder {
+    version: u32,
+    /// Absolute. Not stored, so that the folder can be moved.
+    #[serde(skip)]
+    pub path: PathBuf,
+    /// The compiler that built the libraries, and that they are for.
+    pub clang: Option<PathBuf>,
+    pub clang_major: Option<u32>,
+    pub architectures: Vec<Arch>,
+    /// From `path`.
+    pub outputs: Vec<String>,
+}
+
+impl Folder {
+    pub(crate) fn describe(
+        clang: Option<&Tool>,
+        architectures: &[Arch],
+        outputs: Vec<String>,
+    ) -> Result<String> {
+        let folder = Self {
+            version: VERSION,
+            path: PathBuf::new(),
+            clang: clang.map(|clang| clang.path.clone()),
+            clang_major: clang.map(|clang| clang.major),
+            architectures: architectures.to_vec(),
+            outputs,
+        };
+        let text = serde_json::to_string_pretty(&folder).map_err(std::io::Error::from);
+        Ok(text.cannot("write", DESCRIPTION)? + "\n")
+    }
+
+    pub fn open(path: &Path) -> Result<Self> {
+        let file = path.join(DESCRIPTION);
+        let cure = "run `devrt build` first, and give both commands the same --out";
+        let refuse = |cause: String| {
+            Diagnostic::error(format!("`{}` holds no finished build", path.display()))
+                .note(cause)
+                .help(cure)
+        };
+        let text = fs::read(&file)
+            .cannot("read", &file)
+            .map_err(|error| refuse(error.message))?;
+        let folder: Self = serde_json::from_slice(&text)
+            .map_err(|error| refuse(format!("{DESCRIPTION} is damaged: {error}")))?;
+        if folder.version != VERSION {
+            return Err(refuse(format!(
+                "{DESCRIPTION} is of version {}, not {VERSION}",
+                folder.version
+            )));
+        }
+        if let Some(stray) = folder.outputs.iter().find(|output| !stays_inside(output)) {
+            return Err(refuse(format!(
+                "{DESCRIPTION} lists `{stray}`, which lies outside the folder"
+            )));
+        }
+        Ok(Self {
+            path: std::path::absolute(path).cannot("find", path)?,
+            ..folder
+        })
+    }
+
+    /// The flags with which clang compiles and links for `asked`, or for all that was built.
+    pub fn flags(&self, asked: Option<&ArchList>) -> Result<Vec<String>> {
+        let config = self.path.join(CONFIG);
+        if !config.is_file() {
+            return Err(Diagnostic::error(format!("`{}` does not exist", config.display()))
+                .help("run `devrt build` with a clang; a build with nvcc alone has no flags for clang"));
+        }
+        let architectures = match asked {
+            Some(list) => {
+                list.resolve(&self.architectures, "this build")
+                    .map_err(|mut error| {
+                        error.helps = vec!["add it to `devrt build --arch`".into()];
+                        error
+                    })?
+            }
+            None => self.architectures.clone(),
+        };
+        let mut flags = vec!["-fopenmp".to_owned()];
+        flags.extend(
+            architectures
+                .iter()
+                .map(|arch| format!("--offload-arch={arch}")),
+        );
+        flags.push(format!("--config={}", config.display()));
+        Ok(flags)
+    }
+}
+
+pub(crate) fn stays_inside(path: &str) -> bool {
+    Path::new(path)
+        .components()
+        .all(|part| matches!(part, Component::Normal(_)))
+}

@@ -1,0 +1,230 @@
+//! Gives a library's bitcode the names and containers that the chosen clang looks for, and writes
+//! the flags that lead it there.
+
+mod archive;
+mod cmake;
+mod config;
+
+use devrt_toolchain::{Arch, Clang, Cuda, Result, RuntimeSearch, Vendor};
+
+use self::archive::{archive, embed};
+use self::config::{HERE, config_text, cuda_flags};
+use crate::engine::{Artifact, Engine, Output};
+use crate::recipe::{Bitcode, Library};
+
+pub const CONFIG: &str = "devrt.cfg";
+
+/// Adds the steps that package `library`, and returns the files of the output folder.
+pub fn plan(
+    engine: &mut Engine,
+    library: &Library,
+    clang: &Clang,
+    cuda: Option<&Cuda>,
+) -> Result<Vec<Output>> {
+    let mut package = Package {
+        engine,
+        library,
+        outputs: Vec::new(),
+        flags: vec![format!("-L{HERE}/lib")],
+    };
+    if library.forms.bitcode {
+        for (arch, bitcode) in &library.bitcode {
+            package.add(
+                format!("lib/{}", bitcode_name(library, arch)),
+                &bitcode.import,
+            );
+        }
+    }
+    if library.forms.archive {
+        package.add_fat_archive();
+    }
+    if library.is_runtime() {
+        package.add_runtime_files(clang.runtime_search()?);
+        package.add_vendor_flags(clang, cuda)?;
+        let architectures: Vec<_> = library.bitcode.keys().collect();
+        let cmake = package.engine.text(
+            "package/devrtConfig.cmake",
+            cmake::package_text(clang, &architectures),
+        );
+        package.add("lib/cmake/devrt/devrtConfig.cmake".into(), &cmake);
+    } else {
+        package.link_fat_archive();
+    }
+    package.flags.extend(library.program_flags.iter().cloned());
+    let config = package.engine.text(
+        &format!("package/{CONFIG}"),
+        config_text(clang, &package.flags),
+    );
+    package.add(CONFIG.into(), &config);
+    Ok(package.outputs)
+}
+
+/// Adds a step that archives `members` as they are.
+pub fn plan_archive(engine: &mut Engine, name: &str, members: &[Artifact]) -> Artifact {
+    let names: Vec<String> = members
+        .iter()
+        .map(|member| member.file_name().into())
+        .collect();
+    engine.compute(
+        format!("archive {name}"),
+        &format!("package/{name}"),
+        members,
+        "",
+        move |members| {
+            archive(
+                names
+                    .iter()
+                    .map(String::as_str)
+                    .zip(members.iter().map(Vec::as_slice)),
+            )
+        },
+    )
+}
+
+fn bitcode_name(library: &Library, arch: &Arch) -> String {
+    format!("lib{}-{}-{arch}.bc", library.name, arch.vendor().target())
+}
+
+struct Package<'a, 'e> {
+    engine: &'a mut Engine<'e>,
+    library: &'a Library,
+    outputs: Vec<Output>,
+    flags: Vec<String>,
+}
+
+impl<'a> Package<'a, '_> {
+    fn add(&mut self, path: String, content: &Artifact) {
+        let content = content.clone();
+        self.outputs.push(Output { path, content });
+    }
+
+    fn built_for(&self, vendor: Vendor) -> Vec<(&'a Arch, &'a Bitcode)> {
+        self.library
+            .bitcode
+            .iter()
+            .filter(|(arch, _)| arch.vendor() == vendor)
+            .collect()
+    }
+
+    /// One host object for each architecture, of which a link takes those that it needs.
+    fn add_fat_archive(&mut self) {
+        let library = self.library;
+        let name = format!("lib{}.devicertl.a", library.name);
+        let architectures: Vec<Arch> = library.bitcode.keys().cloned().collect();
+        let modules = library.bitcode.values().map(|bitcode| bitcode.lto.clone());
+        let inputs: Vec<_> = modules
+            .chain(library.host_objects.iter().cloned())
+            .collect();
+        let names: Vec<String> = architectures
+            .iter()
+            .map(|arch| format!("devicertl-{}-{arch}.o", arch.vendor().target()))
+            .chain(
+                library
+                    .host_objects
+                    .iter()
+                    .map(|object| object.file_name().into()),
+            )
+            .collect();
+        let (description, output) = (format!("archive {name}"), format!("package/{name}"));
+        let fat = self.engine.compute(
+            description,
+            &output,
+            &inputs,
+            names.join(" "),
+            move |inputs| {
+                let (modules, host_objects) = inputs.split_at(architectures.len());
+                let embedded = architectures
+                    .iter()
+                    .zip(modules)
+                    .map(|(arch, module)| embed(arch, module));
+                let embedded = embedded.collect::<Result<Vec<_>>>()?;
+                let members = embedded.iter().chain(host_objects).map(Vec::as_slice);
+                archive(names.iter().map(String::as_str).zip(members))
+            },
+        );
+        self.add(format!("lib/{name}"), &fat);
+    }
+
+    fn link_fat_archive(&mut self) {
+        let flag = format!("-l{}.devicertl", self.library.name);
+        if self.library.forms.archive && !self.flags.contains(&flag) {
+            self.flags.push(flag);
+        }
+    }
+
+    /// Newer clangs expect one file to serve all of a vendor's architectures. Where the library's
+    /// differ, the flags lead to each one's own bitcode instead.
+    fn add_runtime_files(&mut self, search: RuntimeSearch) {
+        for vendor in Vendor::ALL {
+            let built = self.built_for(vendor);
+            let Some(&(_, first)) = built.first() else {
+                continue;
+            };
+            let option = format!("--libomptarget-{}-bc-path={HERE}/lib", vendor.target());
+            match vendor {
+                Vendor::Nvidia if search.one_nvptx_bitcode => {
+                    if built
+                        .iter()
+                        .all(|(_, bitcode)| bitcode.import == first.import)
+                    {
+                        self.add("lib/libomptarget-nvptx.bc".into(), &first.import);
+                        self.flags.push(format!("{option}/libomptarget-nvptx.bc"));
+                    } else {
+                        for (arch, _) in &built {
+                            let file = bitcode_name(self.library, arch);
+                            self.flags
+                                .extend([format!("-Xarch_{arch}"), format!("{option}/{file}")]);
+                        }
+                    }
+                }
+                Vendor::Amd if !search.amdgpu_bitcode => {}
+                Vendor::Nvidia | Vendor::Amd => self.flags.push(option),
+            }
+            if search.archive_per_triple {
+                let is_shared = built.iter().all(|(_, bitcode)| bitcode.lto == first.lto);
+                self.add_triple_archive(vendor, is_shared.then_some(&first.lto));
+            }
+        }
+    }
+
+    /// The link always asks for this archive, so without `module` it is there but empty.
+    fn add_triple_archive(&mut self, vendor: Vendor, module: Option<&Artifact>) {
+        let triple = vendor.triple();
+        let name = format!("{triple}/libompdevice.a");
+        let inputs = Vec::from_iter(module.cloned());
+        let archive = self.engine.compute(
+            format!("archive {name}"),
+            &format!("package/{name}"),
+            &inputs,
+            "",
+            |modules| {
+                archive(
+                    modules
+                        .iter()
+                        .map(|module| ("ompdevice.bc", module.as_slice())),
+                )
+            },
+        );
+        self.add(format!("lib/{name}"), &archive);
+        self.flags.extend([
+            format!("-Xoffload-linker-{triple}"),
+            format!("-L{HERE}/lib/{triple}"),
+        ]);
+        if module.is_none() {
+            self.link_fat_archive();
+        }
+    }
+
+    fn add_vendor_flags(&mut self, clang: &Clang, cuda: Option<&Cuda>) -> Result<()> {
+        if let Some(cuda) = cuda {
+            self.flags.extend(cuda_flags(&cuda.path)?);
+        }
+        if !self.built_for(Vendor::Amd).is_empty() && !clang.finds_rocm()? {
+            self.flags.extend([
+                format!("-Xopenmp-target={}", Vendor::Amd.triple()),
+                "-nogpulib".into(),
+            ]);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,139 @@
+//! Recipes: each turns one kind of source into steps that end in bitcode for every architecture.
+//! Naming, packaging and checking that bitcode is the pipeline's job, and the same for all.
+
+mod link;
+mod llvm;
+mod manifest;
+pub mod openmp;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use devrt_toolchain::{Arch, ArchList, Diagnostic, Result, Toolchain};
+
+pub use self::manifest::{Manifest, NvccArchive};
+use crate::Source;
+use crate::engine::{Artifact, Engine};
+use crate::variables::Settings;
+
+/// The name under which clang looks for the OpenMP runtime, as in `libomptarget-nvptx-sm_80.bc`.
+pub const RUNTIME: &str = "omptarget";
+
+pub trait Recipe {
+    /// Refuses a toolchain that cannot build this, before anything is compiled. Where no compiler
+    /// was named, the next newest is then tried.
+    fn accepts(&self, toolchain: &Toolchain) -> Result<()>;
+
+    /// Adds the steps that make the library.
+    fn plan(&self, context: &Context, engine: &mut Engine) -> Result<Library>;
+
+    /// The folder that [`Artifact::source`] starts from.
+    fn sources(&self) -> Option<&Path> {
+        None
+    }
+
+    /// The architectures to build where the command line names none.
+    fn architectures(&self) -> Option<&ArchList> {
+        None
+    }
+
+    /// The library's description, if it is in CUDA: it is then for NVIDIA only, and nvcc can
+    /// compile it too.
+    fn as_cuda(&self) -> Option<&Manifest> {
+        None
+    }
+}
+
+pub struct Context<'a> {
+    pub settings: &'a Settings,
+    pub toolchain: &'a Toolchain,
+    /// Sorted, not empty, and all known to the compiler.
+    pub architectures: &'a [Arch],
+}
+
+impl Context<'_> {
+    /// `-D` for each of the user's macros.
+    pub fn macro_flags(&self) -> impl Iterator<Item = String> {
+        self.settings
+            .macros
+            .iter()
+            .map(|(name, value)| format!("-D{name}={value}"))
+    }
+}
+
+/// What a recipe makes. Architectures may share their artifacts.
+pub struct Library {
+    pub name: String,
+    pub bitcode: BTreeMap<Arch, Bitcode>,
+    pub forms: Forms,
+    /// The same functions for the host, to go into the archive.
+    pub host_objects: Vec<Artifact>,
+    /// What programs that use the library are to be compiled with.
+    pub program_flags: Vec<String>,
+}
+
+impl Library {
+    /// An OpenMP runtime, in every form.
+    pub fn runtime(bitcode: BTreeMap<Arch, Bitcode>) -> Self {
+        Self {
+            name: RUNTIME.into(),
+            bitcode,
+            forms: Forms {
+                bitcode: true,
+                archive: true,
+            },
+            host_objects: Vec::new(),
+            program_flags: Vec::new(),
+        }
+    }
+
+    pub fn is_runtime(&self) -> bool {
+        self.name == RUNTIME
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Forms {
+    /// A `.bc` file for each architecture.
+    pub bitcode: bool,
+    /// One archive that embeds them all.
+    pub archive: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Bitcode {
+    /// For the `.bc` file, which clang imports into each translation unit.
+    pub import: Artifact,
+    /// For the archives, which are linked once.
+    pub lto: Artifact,
+}
+
+impl From<Artifact> for Bitcode {
+    fn from(both: Artifact) -> Self {
+        Self {
+            import: both.clone(),
+            lto: both,
+        }
+    }
+}
+
+/// Reads and checks a recipe's description.
+pub fn open(source: &Source) -> Result<Box<dyn Recipe>> {
+    Ok(match source {
+        Source::BuiltIn => {
+            return Err(Diagnostic::error("this devrt has no built-in runtime")
+                .help("give --llvm-source or --manifest"));
+        }
+        Source::LlvmTree(folder) => Box::new(llvm::Tree::open(folder)?),
+        Source::Manifest(file) => Box::new(Manifest::open(file)?),
+    })
+}
+
+/// The flags that keep `--debug` builds, like release builds, free of this machine's paths.
+fn source_flags(debug: bool) -> Vec<String> {
+    let mut flags = vec![format!("-ffile-prefix-map={}/=", crate::engine::SOURCES)];
+    if debug {
+        flags.extend(["-gline-tables-only", "-ffile-compilation-dir=."].map(String::from));
+    }
+    flags
+}

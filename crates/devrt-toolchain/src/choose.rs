@@ -1,0 +1,321 @@
+//! Chooses clang, llvm-link and opt, and keeps the reason for each choice.
+//!
+//! The library must come from the compiler that will use it, so a compiler that the user has
+//! pointed at is taken or refused, never swapped for another.
+
+use std::cmp::Reverse;
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::{env, fs, thread};
+
+use crate::tool::Kind;
+use crate::{Clang, Diagnostic, Identify, Result, Tool};
+
+/// A program that the user named, by a path or by a name on `PATH`.
+#[derive(Clone, Debug)]
+pub struct Named {
+    pub program: PathBuf,
+    /// The option or variable that named it.
+    pub by: &'static str,
+}
+
+impl Named {
+    pub fn locate(&self) -> Result<PathBuf> {
+        which::which(&self.program)
+            .ok()
+            .and_then(|path| std::path::absolute(path).ok())
+            .ok_or_else(|| {
+                Diagnostic::error(format!("`{}` was not found", self.program.display()))
+                    .note(format!("it was named by {}", self.by))
+                    .help("give the path of an executable, or a name that is on PATH")
+            })
+    }
+
+    fn tool(&self, kind: Kind, identify: Identify) -> Result<Tool> {
+        Tool::at(
+            &self.locate()?,
+            kind,
+            identify,
+            &format!("named by {}", self.by),
+        )
+    }
+}
+
+/// What the user has said about tools. The default says nothing.
+#[derive(Clone, Debug, Default)]
+pub struct ToolRequest {
+    pub clang: Option<Named>,
+    pub llvm_link: Option<Named>,
+    pub opt: Option<Named>,
+    pub llvm_build_dir: Option<PathBuf>,
+    /// Whether the build tree's tools are for another machine, if its own files are not to decide.
+    pub cross_compiling: Option<bool>,
+    /// Stands in for `CC`.
+    pub host_compiler: Option<Named>,
+    pub identify: Identify,
+}
+
+/// Says why a toolchain will not do for the work at hand, so that the search can go on.
+pub type Requirements<'a> = &'a dyn Fn(&Toolchain) -> Result<()>;
+
+#[derive(Clone, Debug)]
+pub struct Toolchain {
+    pub clang: Clang,
+    llvm_link: Result<Tool>,
+    opt: Result<Tool>,
+}
+
+impl Toolchain {
+    /// Takes the first there is of: the clang that was named, the build tree's, the host compiler
+    /// if it is clang, and the newest on `PATH` that meets the requirements.
+    pub fn find(request: &ToolRequest, requirements: Requirements) -> Result<Self> {
+        let complete = |clang| {
+            let toolchain = Self::around(Clang::new(clang)?, request)?;
+            requirements(&toolchain).map(|()| toolchain)
+        };
+        let mut passed_over = Vec::new();
+        if let Some(clang) = designated_clang(request, &mut passed_over)? {
+            return complete(clang);
+        }
+        let candidates = clangs_on_path(request.identify);
+        let message = if candidates.is_empty() {
+            "not building: clang not found"
+        } else {
+            "not building: no usable clang was found"
+        };
+        let mut cure = None;
+        for mut clang in candidates {
+            clang.reason = [clang.reason]
+                .iter()
+                .chain(&passed_over)
+                .cloned()
+                .collect::<Vec<_>>()
+                .join("; ");
+            match complete(clang) {
+                Ok(toolchain) => return Ok(toolchain),
+                Err(refusal) => {
+                    cure = cure.or(Some(refusal.helps));
+                    passed_over.push(refusal.message);
+                }
+            }
+        }
+        let mut error = Diagnostic::error(message);
+        passed_over.dedup();
+        error.notes = passed_over;
+        error.helps = cure.unwrap_or_default();
+        if error.helps.is_empty() {
+            error = error
+                .help("install clang (Debian: `apt install clang-22`), or name one with --clang");
+        }
+        Err(error)
+    }
+
+    /// The error says where it was looked for. Not every recipe needs it.
+    pub fn llvm_link(&self) -> Result<&Tool> {
+        self.llvm_link.as_ref().map_err(Diagnostic::clone)
+    }
+
+    /// The error says where it was looked for. Not every recipe needs it.
+    pub fn opt(&self) -> Result<&Tool> {
+        self.opt.as_ref().map_err(Diagnostic::clone)
+    }
+
+    fn around(clang: Clang, request: &ToolRequest) -> Result<Self> {
+        let companion = |name, named: &Option<Named>| match named {
+            Some(named) => named_companion(name, named, &clang, request).map(Ok),
+            None => Ok(search_companion(name, &clang, request)),
+        };
+        Ok(Self {
+            llvm_link: companion("llvm-link", &request.llvm_link)?,
+            opt: companion("opt", &request.opt)?,
+            clang,
+        })
+    }
+}
+
+fn designated_clang(request: &ToolRequest, passed_over: &mut Vec<String>) -> Result<Option<Tool>> {
+    let identify = request.identify;
+    if let Some(named) = &request.clang {
+        let cure = format!(
+            "device code needs clang: name one with {}, or leave that out",
+            named.by
+        );
+        return named
+            .tool(Kind::Clang, identify)
+            .map(Some)
+            .map_err(|error| error.help(cure));
+    }
+    if let Some(tree) = &request.llvm_build_dir {
+        let clang = tree.join("bin/clang");
+        if !tree.is_dir() {
+            return Err(
+                Diagnostic::error(format!("`{}` is not a folder", tree.display()))
+                    .help("--llvm-build-dir takes the folder in which LLVM is built"),
+            );
+        } else if request.usable_tree().is_none() {
+            passed_over.push("the LLVM build tree cross-compiles".into());
+        } else if clang.exists() {
+            return Tool::at(&clang, Kind::Clang, identify, "in the LLVM build tree").map(Some);
+        } else {
+            passed_over.push("the LLVM build tree has no bin/clang yet".into());
+        }
+    }
+    if let Some(host) = request.host_compiler.clone().or_else(compiler_in_cc) {
+        let reason = format!("the host compiler, named by {}", host.by);
+        match host
+            .locate()
+            .and_then(|path| Tool::at(&path, Kind::Clang, identify, &reason))
+        {
+            Ok(clang) => return Ok(Some(clang)),
+            Err(_) => passed_over.push(format!(
+                "{} (`{}`) is not clang",
+                host.by,
+                host.program.display()
+            )),
+        }
+    }
+    Ok(None)
+}
+
+/// `CC` may hold a launcher and flags, as in `ccache clang -O2`; only the compiler is wanted.
+fn compiler_in_cc() -> Option<Named> {
+    let whole = env::var("CC").ok()?;
+    let program = if Path::new(&whole).is_file() {
+        whole
+    } else {
+        shlex::split(&whole)?
+            .into_iter()
+            .take_while(|word| !word.starts_with('-'))
+            .last()?
+    };
+    Some(Named {
+        program: program.into(),
+        by: "CC",
+    })
+}
+
+/// Every working `clang` and `clang-N`, newest first and otherwise in the order of `PATH`.
+fn clangs_on_path(identify: Identify) -> Vec<Tool> {
+    let is_clang = |name: &str| {
+        name == "clang"
+            || name
+                .strip_prefix("clang-")
+                .is_some_and(|major| major.parse::<u32>().is_ok())
+    };
+    let mut names = HashSet::new();
+    let mut paths = Vec::new();
+    for folder in env::split_paths(&env::var_os("PATH").unwrap_or_default()) {
+        let entries = fs::read_dir(&folder).into_iter().flatten().flatten();
+        let mut here: Vec<_> = entries
+            .map(|entry| entry.file_name())
+            .filter(|name| name.to_str().is_some_and(is_clang) && names.insert(name.clone()))
+            .collect();
+        here.sort();
+        paths.extend(here.iter().map(|name| folder.join(name)));
+    }
+    let describe = |path| {
+        Tool::at(
+            path,
+            Kind::Clang,
+            identify,
+            "the newest usable clang on PATH",
+        )
+    };
+    let mut clangs: Vec<Tool> = thread::scope(|scope| {
+        let asked: Vec<_> = paths
+            .iter()
+            .map(|path| scope.spawn(|| describe(path)))
+            .collect();
+        asked
+            .into_iter()
+            .filter_map(|thread| thread.join().ok()?.ok())
+            .collect()
+    });
+    clangs.sort_by_key(|clang| Reverse(clang.major));
+    clangs
+}
+
+fn named_companion(name: &str, named: &Named, clang: &Tool, request: &ToolRequest) -> Result<Tool> {
+    let cure = format!(
+        "name `{name}-{}` with {}, or leave that out",
+        clang.major, named.by
+    );
+    let tool = named
+        .tool(Kind::Llvm, request.identify)
+        .map_err(|error| error.help(&cure))?;
+    if tool.major == clang.major {
+        return Ok(tool);
+    }
+    Err(Diagnostic::error(format!(
+        "mixed LLVM versions: {tool} does not match {clang}"
+    ))
+    .note("an LLVM release cannot read bitcode that a later one has written")
+    .help(cure))
+}
+
+fn search_companion(name: &str, clang: &Tool, request: &ToolRequest) -> Result<Tool> {
+    let versioned = format!("{name}-{}", clang.major);
+    let beside = |program: &Path| {
+        [
+            program.with_file_name(&versioned),
+            program.with_file_name(name),
+        ]
+    };
+    let own = beside(&clang.path)
+        .into_iter()
+        .chain(beside(clang.binary()));
+    let in_tree = request
+        .usable_tree()
+        .map(|tree| tree.join("bin").join(name));
+    let on_path = [&versioned, name]
+        .into_iter()
+        .filter_map(|name| which::which(name).ok());
+    let candidates = own
+        .map(|path| (path, "the compiler's own"))
+        .chain(in_tree.map(|path| (path, "in the LLVM build tree")))
+        .chain(on_path.map(|path| (path, "on PATH, and of the compiler's version")));
+
+    let mut error = Diagnostic::error(format!("no {name} was found for {clang}"));
+    for (path, reason) in candidates.filter(|(path, _)| path.is_file()) {
+        match Tool::at(&path, Kind::Llvm, request.identify, reason) {
+            Ok(tool) if tool.major == clang.major => return Ok(tool),
+            Ok(tool) => error = error.note(format!("{tool} is of another version")),
+            Err(broken) => error = error.note(broken.message),
+        }
+    }
+    Err(error.help(format!(
+        "install it (Debian: `apt install llvm-{}`), or name it with --{name}",
+        clang.major
+    )))
+}
+
+impl ToolRequest {
+    /// The build tree, unless its tools are for another machine.
+    fn usable_tree(&self) -> Option<&Path> {
+        let tree = self.llvm_build_dir.as_deref()?;
+        let foreign = self.cross_compiling.unwrap_or_else(|| cross_compiles(tree));
+        (!foreign).then_some(tree)
+    }
+}
+
+/// CMake keeps this in `CMakeFiles/<version>/CMakeSystem.cmake`, and in its cache if it was told.
+fn cross_compiles(tree: &Path) -> bool {
+    let versions = fs::read_dir(tree.join("CMakeFiles"))
+        .into_iter()
+        .flatten()
+        .flatten();
+    versions
+        .map(|entry| entry.path().join("CMakeSystem.cmake"))
+        .chain([tree.join("CMakeCache.txt")])
+        .filter_map(|file| fs::read_to_string(file).ok())
+        .any(|text| text.lines().any(sets_cross_compiling))
+}
+
+fn sets_cross_compiling(line: &str) -> bool {
+    let line = line.trim().to_uppercase();
+    let mut words = line
+        .split(['(', ')', ' ', '"', ':', '='])
+        .filter(|word| !word.is_empty());
+    words.find(|word| *word != "SET") == Some("CMAKE_CROSSCOMPILING")
+        && matches!(words.next_back(), Some("TRUE" | "ON" | "YES" | "1"))
+}

@@ -1,0 +1,71 @@
+//! Starts tools in an environment that holds nothing of the host build's.
+
+use std::ffi::OsStr;
+use std::process::{Command, Stdio};
+
+use crate::{IoContext, Result};
+
+/// Variables through which flags and paths meant for the host would reach a device compile.
+const HOST_SETTINGS: &[&str] = &[
+    "CC",
+    "CXX",
+    "CFLAGS",
+    "CXXFLAGS",
+    "CPPFLAGS",
+    "LDFLAGS",
+    "CPATH",
+    "C_INCLUDE_PATH",
+    "CPLUS_INCLUDE_PATH",
+    "LIBRARY_PATH",
+    "CCC_OVERRIDE_OPTIONS",
+    "NVCC_PREPEND_FLAGS",
+    "NVCC_APPEND_FLAGS",
+];
+
+/// A command for a compiler or one of its tools.
+pub fn tool_command(program: impl AsRef<OsStr>) -> Command {
+    let mut command = Command::new(program);
+    for variable in HOST_SETTINGS {
+        command.env_remove(variable);
+    }
+    command.stdin(Stdio::null());
+    command
+}
+
+/// What a finished command said, on stdout and then on stderr.
+pub(crate) struct Reply {
+    pub succeeded: bool,
+    pub text: String,
+}
+
+impl Reply {
+    /// The lines that explain a failure.
+    pub fn complaint(&self) -> String {
+        let is_error = |line: &&str| line.contains("error:") || line.contains("fatal");
+        let errors: Vec<_> = self.text.lines().filter(is_error).take(3).collect();
+        if errors.is_empty() {
+            self.text
+                .lines()
+                .next()
+                .unwrap_or("it printed nothing")
+                .to_owned()
+        } else {
+            errors.join("\n")
+        }
+    }
+}
+
+pub(crate) fn ask(command: &mut Command) -> Result<Reply> {
+    let output = command.output().cannot("run", command.get_program())?;
+    Ok(Reply {
+        succeeded: output.status.success(),
+        text: String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned(),
+    })
+}
+
+/// The command lines in the output of `clang -###`.
+pub(crate) fn printed_commands(text: &str) -> impl Iterator<Item = Vec<String>> {
+    text.lines()
+        .filter(|line| line.starts_with(" \""))
+        .filter_map(shlex::split)
+}
