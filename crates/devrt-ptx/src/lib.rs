@@ -14,6 +14,7 @@ mod instruction;
 pub mod limits;
 mod link;
 mod module;
+pub mod offload;
 mod parser;
 mod source;
 
