@@ -5,6 +5,7 @@
 mod commands;
 mod progress;
 mod report;
+mod table;
 
 use std::process::ExitCode;
 

@@ -4,6 +4,7 @@ mod build;
 mod completions;
 mod flags;
 mod install;
+mod run;
 
 use std::process::ExitCode;
 
@@ -15,6 +16,7 @@ pub enum Command {
     Flags(flags::Args),
     Install(install::InstallArgs),
     Uninstall(install::UninstallArgs),
+    Run(run::Args),
     Completions(completions::Args),
 }
 
@@ -25,6 +27,7 @@ impl Command {
             Self::Flags(args) => flags::run(args),
             Self::Install(args) => install::install(args),
             Self::Uninstall(args) => install::uninstall(args),
+            Self::Run(args) => run::run(args),
             Self::Completions(args) => completions::run(args),
         }
     }

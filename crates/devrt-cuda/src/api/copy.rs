@@ -1,0 +1,135 @@
+//! Copies. As with NVIDIA's driver, one that involves pageable host memory is over on return,
+//! even if it is called asynchronous.
+
+use std::ffi::c_void;
+use std::slice;
+
+use super::stream::blocking;
+use super::{address, bytes, pointer, with_driver};
+use crate::driver::Driver;
+use crate::handles::Handle;
+use crate::status::{Error, Status};
+
+/// # Safety
+/// `from` is readable for `count` bytes.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cuMemcpyHtoDAsync_v2(
+    to: u64,
+    from: *const c_void,
+    count: usize,
+    stream: Handle,
+) -> Status {
+    with_driver(|driver| {
+        let stream = driver.streams.get(stream)?;
+        if count == 0 {
+            return Ok(());
+        }
+        if driver.is_pinned(address(from)) {
+            return driver.copy(to, address(from), count as u64, &stream);
+        }
+        stream.end().wait();
+        // SAFETY: the caller vouches for `from`.
+        Ok(driver.device.write(to, unsafe { bytes(from, count) }?)?)
+    })
+}
+
+/// # Safety
+/// `to` is writable for `count` bytes.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cuMemcpyDtoHAsync_v2(
+    to: *mut c_void,
+    from: u64,
+    count: usize,
+    stream: Handle,
+) -> Status {
+    with_driver(|driver| {
+        let stream = driver.streams.get(stream)?;
+        if count == 0 {
+            return Ok(());
+        }
+        if to.is_null() {
+            return Err(Error::InvalidValue);
+        }
+        if driver.is_pinned(address(to)) {
+            return driver.copy(address(to), from, count as u64, &stream);
+        }
+        stream.end().wait();
+        // SAFETY: null was refused above and the caller vouches for the rest.
+        let to = unsafe { slice::from_raw_parts_mut(to.cast(), count) };
+        Ok(driver.device.read(from, to)?)
+    })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn cuMemcpyDtoDAsync_v2(to: u64, from: u64, count: usize, stream: Handle) -> Status {
+    with_driver(|driver| {
+        let stream = driver.streams.get(stream)?;
+        match count {
+            0 => Ok(()),
+            _ => driver.copy(to, from, count as u64, &stream),
+        }
+    })
+}
+
+/// All contexts share one device.
+#[unsafe(no_mangle)]
+pub extern "C" fn cuMemcpyPeerAsync(
+    to: u64,
+    _to_context: Handle,
+    from: u64,
+    _from_context: Handle,
+    count: usize,
+    stream: Handle,
+) -> Status {
+    cuMemcpyDtoDAsync_v2(to, from, count, stream)
+}
+
+/// Tells the direction from the addresses.
+///
+/// # Safety
+/// Each address that the device does not know is the host's, and valid for `count` bytes.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cuMemcpyAsync(to: u64, from: u64, count: usize, stream: Handle) -> Status {
+    let on_device = |address| Driver::get().is_ok_and(|d| d.device.allocation(address).is_some());
+    match (on_device(to), on_device(from)) {
+        // SAFETY: the caller vouches for `from`.
+        (true, _) => unsafe { cuMemcpyHtoDAsync_v2(to, pointer(from), count, stream) },
+        // SAFETY: the caller vouches for `to`.
+        (false, true) => unsafe { cuMemcpyDtoHAsync_v2(pointer(to), from, count, stream) },
+        (false, false) => with_driver(|driver| {
+            driver.streams.get(stream)?.end().wait();
+            // SAFETY: the caller vouches for both.
+            unsafe { libc::memmove(pointer(to), pointer(from), count) };
+            Ok(())
+        }),
+    }
+}
+
+/// # Safety
+/// As for [`cuMemcpyHtoDAsync_v2`].
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cuMemcpyHtoD_v2(to: u64, from: *const c_void, count: usize) -> Status {
+    // SAFETY: the contract is the same.
+    blocking(|stream| unsafe { cuMemcpyHtoDAsync_v2(to, from, count, stream) })
+}
+
+/// # Safety
+/// As for [`cuMemcpyDtoHAsync_v2`].
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cuMemcpyDtoH_v2(to: *mut c_void, from: u64, count: usize) -> Status {
+    // SAFETY: the contract is the same.
+    blocking(|stream| unsafe { cuMemcpyDtoHAsync_v2(to, from, count, stream) })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn cuMemcpyDtoD_v2(to: u64, from: u64, count: usize) -> Status {
+    blocking(|stream| cuMemcpyDtoDAsync_v2(to, from, count, stream))
+}
+
+/// # Safety
+/// As for [`cuMemcpyAsync`].
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cuMemcpy(to: u64, from: u64, count: usize) -> Status {
+    // SAFETY: the contract is the same.
+    blocking(|stream| unsafe { cuMemcpyAsync(to, from, count, stream) })
+}

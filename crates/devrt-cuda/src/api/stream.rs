@@ -1,0 +1,138 @@
+//! Streams, events and host callbacks.
+
+use std::ffi::{c_uint, c_void};
+
+use super::{Out, address, pointer, put, with_driver};
+use crate::handles::Handle;
+use crate::status::{Error, Status};
+use crate::stream::Event;
+
+const STREAM_NON_BLOCKING: c_uint = 1;
+const EVENT_DISABLE_TIMING: c_uint = 2;
+
+#[unsafe(no_mangle)]
+pub extern "C" fn cuStreamCreate(stream: Out<Handle>, flags: c_uint) -> Status {
+    let independent = flags & STREAM_NON_BLOCKING != 0;
+    with_driver(|driver| put(stream, || Ok(driver.streams.create(independent))))
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn cuStreamDestroy_v2(stream: Handle) -> Status {
+    with_driver(|driver| driver.streams.destroy(stream))
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn cuStreamSynchronize(stream: Handle) -> Status {
+    with_driver(|driver| {
+        driver.streams.get(stream)?.end().wait();
+        Ok(())
+    })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn cuStreamQuery(stream: Handle) -> Status {
+    with_driver(|driver| driver.streams.get(stream)?.end().query())
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn cuStreamWaitEvent(stream: Handle, event: Handle, _flags: c_uint) -> Status {
+    with_driver(|driver| {
+        let stream = driver.streams.get(stream)?;
+        let recording = driver.events.get(event)?.latest();
+        recording.map_or(Ok(()), |recording| stream.follow(recording.mark))
+    })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn cuLaunchHostFunc(
+    stream: Handle,
+    function: Option<extern "C" fn(*mut c_void)>,
+    data: *mut c_void,
+) -> Status {
+    with_driver(|driver| {
+        let (function, data) = (function.ok_or(Error::InvalidValue)?, address(data));
+        let stream = driver.streams.get(stream)?;
+        stream.submit(move || function(pointer(data)))
+    })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn cuStreamAddCallback(
+    handle: Handle,
+    callback: Option<extern "C" fn(Handle, Status, *mut c_void)>,
+    data: *mut c_void,
+    _flags: c_uint,
+) -> Status {
+    with_driver(|driver| {
+        let (callback, data) = (callback.ok_or(Error::InvalidValue)?, address(data));
+        // Work that fails ends the process, so whatever came before has succeeded.
+        let stream = driver.streams.get(handle)?;
+        stream.submit(move || callback(handle, 0, pointer(data)))
+    })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn cuEventCreate(event: Out<Handle>, flags: c_uint) -> Status {
+    let timed = flags & EVENT_DISABLE_TIMING == 0;
+    with_driver(|driver| put(event, || Ok(driver.events.insert(Event::new(timed)))))
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn cuEventDestroy_v2(event: Handle) -> Status {
+    with_driver(|driver| driver.events.remove(event).map(drop))
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn cuEventRecord(event: Handle, stream: Handle) -> Status {
+    with_driver(|driver| {
+        let stream = driver.streams.get(stream)?;
+        driver.events.get(event)?.record(&stream)
+    })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn cuEventSynchronize(event: Handle) -> Status {
+    with_driver(|driver| {
+        if let Some(recording) = driver.events.get(event)?.latest() {
+            recording.mark.wait();
+        }
+        Ok(())
+    })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn cuEventQuery(event: Handle) -> Status {
+    with_driver(|driver| {
+        let recording = driver.events.get(event)?.latest();
+        recording.map_or(Ok(()), |recording| recording.mark.query())
+    })
+}
+
+/// The time that the emulator took, which says nothing about a GPU's.
+#[unsafe(no_mangle)]
+pub extern "C" fn cuEventElapsedTime_v2(
+    milliseconds: Out<f32>,
+    start: Handle,
+    end: Handle,
+) -> Status {
+    with_driver(|driver| {
+        let time_of = |event| {
+            let event = driver.events.get(event)?;
+            let recording = event.latest().filter(|_| event.timed);
+            let time = recording.ok_or(Error::InvalidHandle)?.time;
+            time.get().copied().ok_or(Error::NotReady)
+        };
+        let (start, end) = (time_of(start)?, time_of(end)?);
+        let seconds = (end - start).as_secs_f32() - (start - end).as_secs_f32();
+        put(milliseconds, || Ok(seconds * 1e3))
+    })
+}
+
+/// The blocking form of an asynchronous call: it is made on the default stream once that is idle,
+/// and is therefore over on return.
+pub(super) fn blocking(call: impl FnOnce(Handle) -> Status) -> Status {
+    match cuStreamSynchronize(Handle::NULL) {
+        0 => call(Handle::NULL),
+        failed => failed,
+    }
+}

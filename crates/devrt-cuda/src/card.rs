@@ -1,0 +1,82 @@
+//! What the emulated card says about itself.
+
+use std::ffi::{CStr, c_int};
+use std::sync::OnceLock;
+
+use devrt_emulator::{
+    MAX_BLOCK_THREADS, MAX_SHARED_BYTES, MULTIPROCESSORS, THREADS_PER_MULTIPROCESSOR,
+};
+
+use crate::process::Needs;
+use crate::status::{Error, Result};
+
+pub const NAME: &CStr = c"devrt emulator";
+pub const UUID: [u8; 16] = *b"devrt emulator 0";
+pub const DRIVER_VERSION: c_int = 13_000;
+pub const MAX_BLOCK: [u32; 3] = [MAX_BLOCK_THREADS, MAX_BLOCK_THREADS, 64];
+pub const MAX_GRID: [u32; 3] = [i32::MAX as u32, 65_535, 65_535];
+/// A kernel must ask for more than this with `cuFuncSetAttribute`.
+pub const DEFAULT_SHARED_BYTES: u32 = 48 << 10;
+const MAX_RESIDENT_BLOCKS: u32 = 32;
+
+/// For a program that brings its modules only later. Any cubin with PTX loads on any card.
+const DEFAULT_CAPABILITY: u32 = 80;
+/// The last `CUdevice_attribute` of CUDA 13.0.
+const LAST_ATTRIBUTE: c_int = 147;
+
+pub struct Card {
+    capability: OnceLock<u32>,
+}
+
+impl Card {
+    pub fn new(capability: Option<u32>) -> Self {
+        let capability = capability.map(OnceLock::from).unwrap_or_default();
+        Self { capability }
+    }
+
+    /// Settled by the first files with device code that the process loads.
+    pub fn capability(&self) -> u32 {
+        let fit = || {
+            let needed = Needs::of_loaded_files().capability()?;
+            Some(self.capability.get_or_init(|| needed))
+        };
+        let settled = self.capability.get().or_else(fit);
+        settled.copied().unwrap_or(DEFAULT_CAPABILITY)
+    }
+
+    /// A `CUdevice_attribute`. Features that are not listed are absent, and read as zero.
+    pub fn attribute(&self, attribute: c_int) -> Result<u32> {
+        Ok(match attribute {
+            1 => MAX_BLOCK_THREADS,
+            2..=4 => MAX_BLOCK[attribute as usize - 2],
+            5..=7 => MAX_GRID[attribute as usize - 5],
+            8 => DEFAULT_SHARED_BYTES,
+            9 => 64 << 10,       // constant memory
+            10 => 32,            // warp size
+            12 | 82 => 64 << 10, // registers per block, and per multiprocessor
+            13 => 1_000_000,     // clock in kHz
+            16 => MULTIPROCESSORS,
+            39 => THREADS_PER_MULTIPROCESSOR,
+            75 => self.capability() / 10,
+            76 => self.capability() % 10,
+            81 | 97 => MAX_SHARED_BYTES, // per multiprocessor, and per block on request
+            106 => MAX_RESIDENT_BLOCKS,
+            15 | 31 | 40 => 1, // copies and kernels overlap
+            19 | 41 | 83 | 89 | 91 | 99 => 1, // mapped, managed and registered memory
+            _ if (1..=LAST_ATTRIBUTE).contains(&attribute) => 0,
+            _ => return Err(Error::InvalidValue),
+        })
+    }
+}
+
+/// Whether the environment asks a driver to show no card at all.
+pub fn is_hidden() -> bool {
+    std::env::var_os("CUDA_VISIBLE_DEVICES").is_some_and(|list| list.is_empty() || list == "-1")
+}
+
+/// How many blocks of this shape one multiprocessor holds.
+pub fn resident_blocks(threads: u32, shared_bytes: u64) -> u32 {
+    let by_threads = THREADS_PER_MULTIPROCESSOR / threads.max(1).next_multiple_of(32);
+    let by_memory = u64::from(MAX_SHARED_BYTES) / shared_bytes.max(1);
+    by_threads.min(by_memory as u32).min(MAX_RESIDENT_BLOCKS)
+}

@@ -1,0 +1,104 @@
+//! The state of the driver, of which a process has one.
+
+use std::fmt::Display;
+use std::sync::{Arc, Mutex, Once, OnceLock};
+use std::time::{Instant, SystemTime};
+
+use devrt_emulator::{Device, Options};
+
+use crate::card::{self, Card};
+use crate::console;
+use crate::context::Contexts;
+use crate::handles::Table;
+use crate::module::{Function, Module};
+use crate::session::{self, FAULT_STATUS, Session};
+use crate::status::{Error, Result};
+use crate::stream::{Event, Stream, Streams};
+use crate::sync::lock;
+
+static DRIVER: OnceLock<Driver> = OnceLock::new();
+
+pub struct Driver {
+    pub device: Device,
+    pub memory_bytes: u64,
+    pub card: Card,
+    pub session: Session,
+    pub deadline: Option<Instant>,
+    pub contexts: Contexts,
+    pub modules: Table<Module>,
+    pub functions: Table<Function>,
+    pub streams: Streams,
+    pub events: Table<Event>,
+    /// Frees memory once the work that might use it has finished.
+    pub releases: Arc<Stream>,
+    pub first_launch: Once,
+}
+
+impl Driver {
+    pub fn initialise() -> Result {
+        if card::is_hidden() {
+            return Err(Error::NoDevice);
+        }
+        DRIVER.get_or_init(|| Self::new(Session::from_environment()));
+        Ok(())
+    }
+
+    pub fn get() -> Result<&'static Self> {
+        DRIVER.get().ok_or(Error::NotInitialized)
+    }
+
+    fn new(session: Session) -> Self {
+        // A stream whose thread had died would keep the program waiting for ever.
+        std::panic::set_hook(Box::new(|panic| {
+            console::report("internal error", panic);
+            std::process::abort();
+        }));
+        let settings = &session.settings;
+        let options = Options {
+            seed: settings.seed,
+            ..Options::default()
+        };
+        let deadline = settings.deadline.and_then(|deadline| {
+            let left = deadline.duration_since(SystemTime::now());
+            Instant::now().checked_add(left.unwrap_or_default())
+        });
+        Self {
+            memory_bytes: options.memory_bytes,
+            device: Device::new(options),
+            card: Card::new(settings.capability),
+            session,
+            deadline,
+            contexts: Contexts::default(),
+            modules: Table::default(),
+            functions: Table::default(),
+            streams: Streams::default(),
+            events: Table::default(),
+            releases: Arc::default(),
+            first_launch: Once::new(),
+        }
+    }
+
+    /// Statistics with a launch missing would mislead, so failing to record one ends the run.
+    pub fn record(&self, event: &session::Event) {
+        if let Err(error) = self.session.record(event) {
+            let message = format!("cannot record a launch in the temporary folder: {error}");
+            self.stop(FAULT_STATUS, message);
+        }
+    }
+
+    /// Ends the process with a report. Exit handlers are skipped, since they would use the device.
+    pub fn stop(&self, status: u8, report: impl Display) -> ! {
+        static FIRST_REPORT: Mutex<()> = Mutex::new(());
+        let _held_until_exit = lock(&FIRST_REPORT);
+        console::report("error", report);
+        _ = self.session.record(&session::Event::Stopped(status));
+        // SAFETY: `_exit` may be called from any thread at any time.
+        unsafe { libc::_exit(status.into()) }
+    }
+}
+
+/// Says why a call is refused, since the code alone rarely tells.
+pub fn refuse(error: Error, reason: impl Display) -> Error {
+    console::report("warning", format_args!("a driver call failed: {reason}"));
+    error
+}

@@ -1,0 +1,129 @@
+//! Loads cubins and PTX text, and hands out their kernels.
+
+use std::collections::HashMap;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use devrt_emulator::{Kernel, MAX_SHARED_BYTES};
+use devrt_ptx::{Cubin, KernelInfo, Program};
+
+use crate::card::DEFAULT_SHARED_BYTES;
+use crate::driver::{Driver, refuse};
+use crate::handles::Handle;
+use crate::process::Needs;
+use crate::session::FAULT_STATUS;
+use crate::status::{Error, Result};
+use crate::sync::lock;
+
+pub const ELF_MAGIC: &[u8] = b"\x7fELF";
+const FATBIN_MAGIC: &[u8] = b"\x50\xed\x55\xba";
+
+pub struct Module {
+    pub loaded: devrt_emulator::Module,
+    /// What NVIDIA's assembler recorded; nothing for PTX text.
+    assembled: Vec<KernelInfo>,
+    functions: Mutex<HashMap<String, Handle>>,
+}
+
+pub struct Function {
+    pub kernel: Kernel,
+    pub assembled: Option<KernelInfo>,
+    dynamic_shared_limit: AtomicU32,
+}
+
+impl Driver {
+    pub fn load_module(&self, image: &[u8]) -> Result<Handle> {
+        let needs = Needs::of_loaded_files();
+        let (program, assembled) = match read_image(image) {
+            Ok(read) => read,
+            // An offloading host library has nothing to fall back on, and would only abort.
+            Err(error) if needs.capability().is_some() => self.stop(FAULT_STATUS, error),
+            Err(error) => return Err(refuse(code_for(&error), error)),
+        };
+        if needs.unified_memory {
+            // SAFETY: the program has asked for its kernels to reach all of its memory, and
+            // answers for what they do there as it does for its host code.
+            unsafe { self.device.share_all_host_memory() };
+        }
+        Ok(self.modules.insert(Module {
+            loaded: self.device.load(program)?,
+            assembled,
+            functions: Mutex::default(),
+        }))
+    }
+
+    /// Launches that are under way keep the module alive until they end.
+    pub fn unload_module(&self, module: Handle) -> Result {
+        let module = self.modules.remove(module)?;
+        let functions = lock(&module.functions);
+        let mut handles = functions.values();
+        handles.try_for_each(|&function| self.functions.remove(function).map(drop))
+    }
+
+    pub fn find_function(&self, module: Handle, name: &str) -> Result<Handle> {
+        let module = self.modules.get(module)?;
+        let mut functions = lock(&module.functions);
+        if let Some(&known) = functions.get(name) {
+            return Ok(known);
+        }
+        let kernel = module.loaded.kernel(name).ok_or(Error::NotFound)?;
+        let assembled = module.assembled.iter().find(|info| info.name == name);
+        let function = self.functions.insert(Function::new(kernel, assembled));
+        functions.insert(name.to_owned(), function);
+        Ok(function)
+    }
+}
+
+fn read_image(image: &[u8]) -> Result<(Program, Vec<KernelInfo>), devrt_ptx::Error> {
+    if image.starts_with(ELF_MAGIC) {
+        let cubin = Cubin::parse(image)?;
+        return Ok((cubin.program()?, cubin.kernels()));
+    }
+    if image.starts_with(FATBIN_MAGIC) {
+        let reason = "it is a fat binary; make the module with `nvcc -cubin -lineinfo` or `-ptx`";
+        return Err(devrt_ptx::Error::Image(reason.into()));
+    }
+    let module = devrt_ptx::parse(&String::from_utf8_lossy(image))?;
+    Ok((devrt_ptx::link(vec![module])?, Vec::new()))
+}
+
+fn code_for(error: &devrt_ptx::Error) -> Error {
+    match error {
+        devrt_ptx::Error::NoPtx => Error::NoBinaryForGpu,
+        devrt_ptx::Error::Image(_) => Error::InvalidImage,
+        _ => Error::InvalidPtx,
+    }
+}
+
+impl Function {
+    fn new(kernel: Kernel, assembled: Option<&KernelInfo>) -> Self {
+        let used = assembled.map_or(0, |info| info.shared_bytes);
+        let left = u64::from(DEFAULT_SHARED_BYTES).saturating_sub(used);
+        Self {
+            kernel,
+            assembled: assembled.cloned(),
+            dynamic_shared_limit: AtomicU32::new(left as u32),
+        }
+    }
+
+    pub fn static_shared_bytes(&self) -> u64 {
+        self.assembled.as_ref().map_or(0, |info| info.shared_bytes)
+    }
+
+    pub fn dynamic_shared_limit(&self) -> u32 {
+        self.dynamic_shared_limit.load(Ordering::Relaxed)
+    }
+
+    pub fn set_dynamic_shared_limit(&self, bytes: u32) -> Result {
+        if self.static_shared_bytes().saturating_add(bytes.into()) > MAX_SHARED_BYTES.into() {
+            return Err(Error::InvalidValue);
+        }
+        self.dynamic_shared_limit.store(bytes, Ordering::Relaxed);
+        Ok(())
+    }
+
+    /// The size of the buffer that holds all parameters.
+    pub fn parameter_bytes(&self) -> usize {
+        self.kernel.parameters().last().map_or(0, |last| last.end)
+    }
+}

@@ -1,0 +1,86 @@
+//! What `devrt run` and the driver tell each other: settings go down in the environment, and
+//! events come back in a journal file, one JSON value a line.
+//!
+//! Both ends are always the same build, so the formats carry no version. Every process that the
+//! program starts appends to the same journal.
+
+use std::ffi::OsString;
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Write};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+use std::env;
+
+pub use devrt_emulator::{Counters, ProfileEntry, Stats};
+use serde::{Deserialize, Serialize};
+
+/// The exit status after a fault in a kernel: `EX_SOFTWARE`.
+pub const FAULT_STATUS: u8 = 70;
+/// The exit status after the deadline, as from `timeout`.
+pub const TIMEOUT_STATUS: u8 = 124;
+
+const SETTINGS_VARIABLE: &str = "DEVRT_SESSION_SETTINGS";
+const JOURNAL_VARIABLE: &str = "DEVRT_SESSION_JOURNAL";
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Settings {
+    pub seed: Option<u64>,
+    pub deadline: Option<SystemTime>,
+    /// The card's compute capability, such as 80. By default, that of the program's images.
+    pub capability: Option<u32>,
+    /// Whether to journal [`Event::Finished`].
+    pub stats: bool,
+    pub profile: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Event {
+    /// A process has begun its first launch.
+    Launched,
+    Finished(Stats),
+    /// The driver has printed a report and is ending its process with this status.
+    Stopped(u8),
+}
+
+/// The variables that make the driver use `settings` and append to the existing file `journal`.
+pub fn environment(settings: &Settings, journal: &Path) -> [(&'static str, OsString); 2] {
+    let settings = serde_json::to_string(settings).expect("settings are plain data");
+    [
+        (SETTINGS_VARIABLE, settings.into()),
+        (JOURNAL_VARIABLE, journal.into()),
+    ]
+}
+
+/// The events so far, less any line that a killed process left unfinished.
+pub fn events(journal: &Path) -> io::Result<impl Iterator<Item = Event> + use<>> {
+    let lines = BufReader::new(File::open(journal)?).lines();
+    Ok(lines
+        .map_while(Result::ok)
+        .filter_map(|line| serde_json::from_str(&line).ok()))
+}
+
+/// The driver's end. Outside `devrt run` it has default settings and records nothing.
+pub(crate) struct Session {
+    pub settings: Settings,
+    journal: Option<PathBuf>,
+}
+
+impl Session {
+    pub fn from_environment() -> Self {
+        let settings = env::var(SETTINGS_VARIABLE).unwrap_or_default();
+        Self {
+            settings: serde_json::from_str(&settings).unwrap_or_default(),
+            journal: env::var_os(JOURNAL_VARIABLE).map(PathBuf::from),
+        }
+    }
+
+    pub fn record(&self, event: &Event) -> io::Result<()> {
+        let Some(journal) = &self.journal else {
+            return Ok(());
+        };
+        // One write, so that lines from several threads and processes do not mix.
+        let mut line = serde_json::to_vec(event)?;
+        line.push(b'\n');
+        File::options().append(true).open(journal)?.write_all(&line)
+    }
+}

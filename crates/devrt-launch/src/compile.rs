@@ -1,0 +1,61 @@
+//! The clang command that turns sources into an offload program.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use devrt_toolchain::{Arch, Clang};
+
+const CXX_EXTENSIONS: [&str; 6] = ["cpp", "cc", "cxx", "c++", "cp", "C"];
+
+pub struct Compilation<'a> {
+    pub clang: &'a Clang,
+    /// The `devrt.cfg` of a runtime that was built with this clang, for this architecture.
+    pub config: &'a Path,
+    pub arch: &'a Arch,
+    pub sources: &'a [PathBuf],
+    /// They come after ours and after the sources, so they can override those and name libraries.
+    pub flags: &'a [OsString],
+}
+
+impl Compilation<'_> {
+    pub(crate) fn command(&self, output: &Path) -> Command {
+        let mut clang = Command::new(&self.clang.path);
+        clang.args(["-fopenmp", &format!("--offload-arch={}", self.arch)]);
+        clang.arg("--config").arg(self.config);
+        // Line tables make the image carry its PTX, and put source lines into reports.
+        clang.args(["-O2", "-gline-tables-only"]);
+        // With `./` before it, no name can be taken for an option or a response file.
+        clang.args(self.sources.iter().map(|source| match source.as_os_str().as_encoded_bytes() {
+            [b'-' | b'@', ..] => Path::new(".").join(source),
+            _ => source.clone(),
+        }));
+        clang.args(self.flags).arg("-lm");
+        // Not `clang++`, which would compile C files among them as C++ too.
+        if self.sources.iter().any(|source| is_cxx(source)) {
+            let uses_libcxx = self.flags.iter().any(|flag| flag == "-stdlib=libc++");
+            clang.arg(if uses_libcxx { "-lc++" } else { "-lstdc++" });
+        }
+        // The loader does not look in a private installation of LLVM by itself.
+        for folder in self.library_folders() {
+            clang.args(["-Xlinker", "-rpath", "-Xlinker"]).arg(folder);
+        }
+        clang.arg("-o").arg(output);
+        clang
+    }
+
+    fn library_folders(&self) -> impl Iterator<Item = PathBuf> {
+        let named = self.flags.iter().filter_map(|flag| {
+            let folder = flag.to_str()?.strip_prefix("-L")?;
+            std::path::absolute(folder).ok()
+        });
+        let own = self.clang.library_dir();
+        let per_target = own.join(format!("{}-unknown-linux-gnu", std::env::consts::ARCH));
+        named.chain([per_target, own]).filter(|folder| folder.is_dir())
+    }
+}
+
+fn is_cxx(source: &Path) -> bool {
+    let extension = source.extension().unwrap_or_default();
+    CXX_EXTENSIONS.iter().any(|known| extension == *known)
+}

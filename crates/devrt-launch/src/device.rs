@@ -1,0 +1,113 @@
+//! Chooses between a GPU and the emulator.
+
+use std::fs::File;
+use std::path::Path;
+
+use devrt_ptx::offload::Offload;
+use devrt_toolchain::{Arch, Diagnostic, Gpu, Result, Vendor};
+use object::ReadCache;
+
+use crate::{Options, emulator};
+
+/// What the user asked for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Device {
+    #[default]
+    Auto,
+    Gpu,
+    Emulator,
+}
+
+#[derive(Clone, Debug)]
+pub enum Choice {
+    Gpu(Gpu),
+    Emulator { because: String },
+}
+
+impl Choice {
+    /// `program` is the file to run, or `None` if it is yet to be compiled.
+    pub fn make(options: &Options, program: Option<&Path>) -> Result<Self> {
+        let emulator = |because: String| {
+            emulator::check_architecture(options.arch.as_ref())?;
+            Ok(Self::Emulator { because })
+        };
+        match (options.device, options.emulator_only()) {
+            (Device::Emulator, _) => return emulator("it was asked for".into()),
+            (Device::Auto, Some(option)) => return emulator(format!("{option} needs it")),
+            (Device::Gpu, Some(option)) => {
+                return Err(Diagnostic::error(format!("{option} needs the emulator"))
+                    .help(format!("leave out either {option} or `--device gpu`")));
+            }
+            (Device::Auto | Device::Gpu, None) => {}
+        }
+        let code = match &options.arch {
+            Some(arch) => vec![arch.clone()],
+            None => program.map(architectures_in).unwrap_or_default(),
+        };
+        let gpus = visible_gpus();
+        let suits = |gpu: &&Gpu| code.is_empty() || code.iter().any(|code| runs(&gpu.arch, code));
+        let because = match (gpus.iter().find(suits), gpus.first()) {
+            (Some(gpu), _) => return Ok(Self::Gpu(gpu.clone())),
+            (None, Some(Gpu { name, arch })) => {
+                format!("the program has no code for the {name} ({arch})")
+            }
+            (None, None) => "no GPU was found".to_owned(),
+        };
+        match options.device {
+            Device::Gpu => Err(Diagnostic::error(format!("cannot run on a GPU: {because}"))
+                .help("`--device emulator` needs none; `devrt doctor` lists the GPUs")),
+            _ => emulator(because),
+        }
+    }
+
+    /// The architecture to compile for.
+    pub fn architecture(&self, options: &Options) -> Arch {
+        match (&options.arch, self) {
+            (Some(arch), _) | (None, Self::Gpu(Gpu { arch, .. })) => arch.clone(),
+            (None, Self::Emulator { .. }) => "sm_80".parse().expect("this is an architecture"),
+        }
+    }
+}
+
+/// Whether a GPU runs machine code that was made for `code`.
+pub(crate) fn runs(gpu: &Arch, code: &Arch) -> bool {
+    let (card, image) = (gpu.number(), code.number());
+    gpu.vendor() == code.vendor()
+        && match code.vendor() {
+            Vendor::Nvidia if code.name().ends_with('a') => card == image,
+            Vendor::Nvidia => card / 10 == image / 10 && image <= card,
+            Vendor::Amd if code.is_generic() => card >> 8 == image >> 8,
+            Vendor::Amd => card == image,
+        }
+}
+
+/// A batch system hides the cards that a job was not given.
+fn visible_gpus() -> Vec<Gpu> {
+    let hidden = devrt_cuda::cards_are_hidden();
+    let mut gpus = devrt_toolchain::gpus();
+    gpus.retain(|gpu| !(hidden && gpu.arch.vendor() == Vendor::Nvidia));
+    gpus
+}
+
+fn architectures_in(program: &Path) -> Vec<Arch> {
+    let Ok(file) = File::open(program).map(ReadCache::new) else {
+        return Vec::new();
+    };
+    let images = Offload::read(&file).unwrap_or_default().images;
+    images.iter().flat_map(|image| image.architecture.parse()).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn machine_code_runs_on_later_cards_of_its_generation_only() {
+        let runs = |gpu: &str, code: &str| runs(&gpu.parse().unwrap(), &code.parse().unwrap());
+        assert!(runs("sm_86", "sm_80") && runs("sm_90", "sm_90a"));
+        assert!(!runs("sm_80", "sm_86") && !runs("sm_90", "sm_80"));
+        assert!(!runs("sm_103", "sm_100a"));
+        assert!(runs("gfx90a", "gfx90a:xnack+") && runs("gfx1101", "gfx11-generic"));
+        assert!(!runs("gfx90a", "gfx908") && !runs("gfx90a", "sm_90a"));
+    }
+}

@@ -1,0 +1,71 @@
+//! Puts the stand-in driver in a program's way, and reads back what it recorded.
+
+use std::env;
+use std::fs::{self, File};
+use std::os::unix::fs::symlink;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::SystemTime;
+
+use devrt_cuda::session::{self, Event, Settings, Stats};
+use devrt_toolchain::{Arch, Diagnostic, IoContext, Result, Vendor};
+
+use crate::Options;
+
+static LIBCUDA: &[u8] = devrt_embed::cdylib!(devrt_cuda);
+
+pub struct Journal(PathBuf);
+
+/// Writes the driver into `folder` and makes `command` find it first.
+pub fn attach(command: &mut Command, options: &Options, folder: &Path) -> Result<Journal> {
+    let library = folder.join("libcuda.so.1");
+    fs::write(&library, LIBCUDA)
+        .and_then(|()| symlink(&library, folder.join("libcuda.so")))
+        .cannot("write", &library)?;
+    let mut search = folder.as_os_str().to_owned();
+    if let Some(others) = env::var_os("LD_LIBRARY_PATH").filter(|path| !path.is_empty()) {
+        search.extend([":".into(), others]);
+    }
+    command.env("LD_LIBRARY_PATH", search);
+    // The host library's pool hands out oversized, reused blocks, which hides overruns and stale
+    // pointers.
+    command.env("LIBOMPTARGET_MEMORY_MANAGER_THRESHOLD", "0");
+    // This is about the machine's own cards.
+    command.env_remove("CUDA_VISIBLE_DEVICES");
+
+    let journal = folder.join("journal");
+    File::create(&journal).cannot("write", &journal)?;
+    let settings = Settings {
+        seed: options.seed,
+        deadline: options.timeout.and_then(|limit| SystemTime::now().checked_add(limit)),
+        capability: options.arch.as_ref().map(Arch::number),
+        stats: options.stats.is_some() || options.profile,
+        profile: options.profile,
+    };
+    command.envs(session::environment(&settings, &journal));
+    Ok(Journal(journal))
+}
+
+pub fn check_architecture(arch: Option<&Arch>) -> Result<()> {
+    match arch {
+        Some(arch) if arch.vendor() != Vendor::Nvidia => {
+            Err(Diagnostic::error(format!("the emulator cannot run {arch} code"))
+                .note("it emulates NVIDIA's GPUs only")
+                .help("leave out --arch, or name one such as sm_80"))
+        }
+        _ => Ok(()),
+    }
+}
+
+impl Journal {
+    pub fn events(&self) -> Result<impl Iterator<Item = Event>> {
+        session::events(&self.0).cannot("read", &self.0)
+    }
+
+    pub fn launches(&self) -> Result<impl Iterator<Item = Stats>> {
+        Ok(self.events()?.filter_map(|event| match event {
+            Event::Finished(stats) => Some(stats),
+            _ => None,
+        }))
+    }
+}

@@ -1,0 +1,186 @@
+//! One run of a program, from its temporary folder to the verdict.
+
+use std::os::unix::process::ExitStatusExt;
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitStatus};
+use std::time::Duration;
+
+use devrt_cuda::session::{Event, TIMEOUT_STATUS};
+use devrt_toolchain::{Arch, Diagnostic, IoContext, Result};
+use tempfile::TempDir;
+
+use crate::stats::StatsFile;
+use crate::supervisor::{Ending, Supervisor};
+use crate::{Choice, Compilation, Device, Summary, emulator, gpu, scratch};
+
+/// After the deadline, a running kernel has this long to report where its threads are.
+const TIME_TO_REPORT: Duration = Duration::from_secs(2);
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    pub device: Device,
+    /// What to compile for, or which of a program's images to run.
+    pub arch: Option<Arch>,
+    pub stats: Option<PathBuf>,
+    pub profile: bool,
+    pub seed: Option<u64>,
+    /// For the whole program.
+    pub timeout: Option<Duration>,
+}
+
+impl Options {
+    /// The first option that a GPU cannot honour.
+    pub(crate) fn emulator_only(&self) -> Option<&'static str> {
+        let options = [
+            ("--stats", self.stats.is_some()),
+            ("--profile", self.profile),
+            ("--seed", self.seed.is_some()),
+        ];
+        options.into_iter().find_map(|(name, given)| given.then_some(name))
+    }
+}
+
+pub struct Outcome {
+    /// The program's, unless a fault or the timeout overrides it.
+    pub status: ExitStatus,
+    /// `None` if that cannot be known.
+    pub launched: Option<bool>,
+    pub summary: Summary,
+    /// What the user has not been told yet.
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+pub struct Run {
+    options: Options,
+    choice: Choice,
+    // Declared first, so that it is removed before held signals can end the process.
+    folder: TempDir,
+    supervisor: Supervisor,
+}
+
+impl Run {
+    pub fn new(options: Options, choice: Choice) -> Result<Self> {
+        let supervisor = Supervisor::new();
+        Ok(Self {
+            options,
+            choice,
+            folder: scratch::create()?,
+            supervisor,
+        })
+    }
+
+    /// A private folder that lasts as long as the run.
+    pub fn folder(&self) -> &Path {
+        self.folder.path()
+    }
+
+    /// Returns the program, or how clang ended. `adjust` may redirect clang's messages.
+    pub fn compile(
+        &self,
+        compilation: &Compilation,
+        adjust: impl FnOnce(&mut Command),
+    ) -> Result<Result<PathBuf, ExitStatus>> {
+        let program = self.folder().join("a.out");
+        let mut clang = compilation.command(&program);
+        adjust(clang.env("TMPDIR", self.folder()));
+        let Ending { status, .. } = self.supervise(&mut clang, None)?;
+        Ok(status.success().then_some(program).ok_or(status))
+    }
+
+    pub fn start(self, mut command: Command) -> Result<Outcome> {
+        command.env("OMP_TARGET_OFFLOAD", "mandatory");
+        let mut outcome = match self.choice {
+            Choice::Gpu(_) => self.on_gpu(&mut command)?,
+            Choice::Emulator { .. } => self.on_emulator(&mut command)?,
+        };
+        if outcome.launched == Some(false) {
+            let warning = Diagnostic::warning("no kernel was launched");
+            outcome.diagnostics.push(warning);
+        }
+        Ok(outcome)
+    }
+
+    fn on_gpu(&self, command: &mut Command) -> Result<Outcome> {
+        let trace = gpu::trace(command, self.folder());
+        let ending = self.supervise(command, self.options.timeout)?;
+        let mut outcome = self.outcome(&ending);
+        outcome.launched = trace.and_then(|trace| trace.launched());
+        Ok(outcome)
+    }
+
+    fn on_emulator(&self, command: &mut Command) -> Result<Outcome> {
+        let stats = self.options.stats.as_deref().map(StatsFile::open);
+        let stats = stats.transpose()?;
+        let journal = emulator::attach(command, &self.options, self.folder())?;
+        let limit = self.options.timeout.map(|t| t.saturating_add(TIME_TO_REPORT));
+        let ending = self.supervise(command, limit)?;
+
+        let mut outcome = self.outcome(&ending);
+        let (mut launched, mut stopped) = (false, None);
+        for event in journal.events()? {
+            match event {
+                Event::Launched => launched = true,
+                Event::Finished(stats) => outcome.summary.add(stats),
+                Event::Stopped(status) => stopped = Some(status),
+            }
+        }
+        // A report has said why nothing more was launched.
+        outcome.launched = (launched || stopped.is_none()).then_some(launched);
+        if let Some(status) = stopped.filter(|_| outcome.status.success()) {
+            outcome.status = exit_status(status);
+            outcome.diagnostics.push(Diagnostic::error(
+                "the emulator stopped a process that the program started, with a report on its stderr",
+            ));
+        }
+        if let Some(file) = stats {
+            file.write(journal.launches()?)?;
+        }
+        Ok(outcome)
+    }
+
+    fn supervise(&self, command: &mut Command, limit: Option<Duration>) -> Result<Ending> {
+        let ending = self.supervisor.run(command, limit);
+        ending.cannot("run", command.get_program())
+    }
+
+    fn outcome(&self, ending: &Ending) -> Outcome {
+        let exceeded = self.options.timeout.filter(|_| ending.timed_out);
+        let timeout = exceeded.map(|limit| {
+            let error = Diagnostic::error(format!("the program was killed: it ran past {limit:?}"));
+            match self.choice {
+                Choice::Gpu(_) => error.help("with `--device emulator`, the report says where"),
+                Choice::Emulator { .. } => error.note("no kernel was running at the time"),
+            }
+        });
+        Outcome {
+            status: exceeded.map_or(ending.status, |_| exit_status(TIMEOUT_STATUS)),
+            launched: None,
+            summary: Summary::default(),
+            diagnostics: timeout.into_iter().collect(),
+        }
+    }
+}
+
+fn exit_status(code: u8) -> ExitStatus {
+    ExitStatus::from_raw(i32::from(code) << 8)
+}
+
+/// The file that a shell would run for `name`.
+pub fn locate(name: &Path) -> Result<PathBuf> {
+    which::which(name).map_err(|_| {
+        let shown = name.display();
+        let error = Diagnostic::error(format!("cannot run `{shown}`"));
+        let is_bare = name.components().count() == 1;
+        match name.metadata() {
+            Ok(file) if file.is_dir() => error.note("it is a folder"),
+            Ok(_) if is_bare && which::which(Path::new(".").join(name)).is_ok() => error
+                .note("a name without `/` is looked for on PATH")
+                .help(format!("write `./{shown}`")),
+            Ok(_) => error
+                .note("it is not executable")
+                .help(format!("to compile it first, leave out the `--`: devrt run {shown}")),
+            Err(_) if is_bare => error.note("there is no such program on PATH"),
+            Err(cause) => error.note(cause.to_string()),
+        }
+    })
+}
