@@ -10,6 +10,7 @@ mod compile;
 mod device;
 mod emulator;
 mod gpu;
+pub mod inspect;
 mod rank;
 mod run;
 mod scratch;

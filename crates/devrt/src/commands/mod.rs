@@ -4,6 +4,7 @@ mod build;
 mod completions;
 mod flags;
 mod install;
+mod inspect;
 mod run;
 
 use std::process::ExitCode;
@@ -17,6 +18,7 @@ pub enum Command {
     Install(install::InstallArgs),
     Uninstall(install::UninstallArgs),
     Run(run::Args),
+    Inspect(inspect::Args),
     Completions(completions::Args),
 }
 
@@ -28,6 +30,7 @@ impl Command {
             Self::Install(args) => install::install(args),
             Self::Uninstall(args) => install::uninstall(args),
             Self::Run(args) => run::run(args),
+            Self::Inspect(args) => inspect::run(args),
             Self::Completions(args) => completions::run(args),
         }
     }
