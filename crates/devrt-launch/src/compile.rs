@@ -3,8 +3,9 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::{env, io};
 
-use devrt_toolchain::{Arch, Clang};
+use devrt_toolchain::{Arch, Clang, Diagnostic, IoContext, Result};
 
 const CXX_EXTENSIONS: [&str; 6] = ["cpp", "cc", "cxx", "c++", "cp", "C"];
 
@@ -16,6 +17,8 @@ pub struct Compilation<'a> {
     pub sources: &'a [PathBuf],
     /// They come after ours and after the sources, so they can override those and name libraries.
     pub flags: &'a [OsString],
+    /// The runtime is a debug one, whose checks the program has to compile in.
+    pub debug: bool,
 }
 
 impl Compilation<'_> {
@@ -25,6 +28,7 @@ impl Compilation<'_> {
         clang.arg("--config").arg(self.config);
         // Line tables make the image carry its PTX, and put source lines into reports.
         clang.args(["-O2", "-gline-tables-only"]);
+        clang.args(self.debug.then_some("-fopenmp-target-debug=3"));
         // With `./` before it, no name can be taken for an option or a response file.
         clang.args(self.sources.iter().map(|source| match source.as_os_str().as_encoded_bytes() {
             [b'-' | b'@', ..] => Path::new(".").join(source),
@@ -49,10 +53,36 @@ impl Compilation<'_> {
             let folder = flag.to_str()?.strip_prefix("-L")?;
             std::path::absolute(folder).ok()
         });
-        let own = self.clang.library_dir();
-        let per_target = own.join(format!("{}-unknown-linux-gnu", std::env::consts::ARCH));
-        named.chain([per_target, own]).filter(|folder| folder.is_dir())
+        named.chain(own_library_folders(self.clang)).filter(|folder| folder.is_dir())
     }
+}
+
+fn own_library_folders(clang: &Clang) -> [PathBuf; 2] {
+    let common = clang.library_dir();
+    [common.join(format!("{}-unknown-linux-gnu", env::consts::ARCH)), common]
+}
+
+/// Whether LLVM's host library is installed with this clang.
+pub fn has_host_library(clang: &Clang) -> bool {
+    let folders = own_library_folders(clang);
+    folders.iter().any(|folder| folder.join("libomptarget.so").exists())
+}
+
+/// Refuses, before a runtime is built for it, what clang would refuse less clearly.
+pub fn check_source(source: &Path) -> Result<()> {
+    let shown = source.display();
+    let is_program = source.extension().is_none_or(|kind| kind == "out" || kind == "exe" || kind == "sh");
+    if is_program && which::which(Path::new(".").join(source)).or(which::which(source)).is_ok() {
+        return Err(Diagnostic::error(format!("`{shown}` is a program, not a source file"))
+            .help(format!("put `--` before it: devrt run -- {shown}")));
+    }
+    let file = source.metadata().and_then(|file| match file.is_dir() {
+        true => Err(io::ErrorKind::IsADirectory.into()),
+        false => Ok(()),
+    });
+    file.cannot("read", source).map_err(|error| {
+        error.help("name the source files; the program's own arguments go after `--`")
+    })
 }
 
 fn is_cxx(source: &Path) -> bool {

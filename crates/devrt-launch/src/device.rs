@@ -59,12 +59,14 @@ impl Choice {
             _ => emulator(because),
         }
     }
+}
 
-    /// The architecture to compile for.
-    pub fn architecture(&self, options: &Options) -> Arch {
-        match (&options.arch, self) {
-            (Some(arch), _) | (None, Self::Gpu(Gpu { arch, .. })) => arch.clone(),
-            (None, Self::Emulator { .. }) => "sm_80".parse().expect("this is an architecture"),
+impl Options {
+    /// The architecture to compile for, once the device is known.
+    pub fn architecture(&self, choice: Option<&Choice>) -> Arch {
+        match (&self.arch, choice) {
+            (Some(arch), _) | (None, Some(Choice::Gpu(Gpu { arch, .. }))) => arch.clone(),
+            (None, _) => "sm_80".parse().expect("this is an architecture"),
         }
     }
 }

@@ -1,39 +1,34 @@
 //! Puts the stand-in driver in a program's way, and reads back what it recorded.
 
-use std::env;
 use std::fs::{self, File};
 use std::os::unix::fs::symlink;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
 use std::time::SystemTime;
 
 use devrt_cuda::session::{self, Event, Settings, Stats};
 use devrt_toolchain::{Arch, Diagnostic, IoContext, Result, Vendor};
 
-use crate::Options;
+use crate::{Options, Scratch};
 
 static LIBCUDA: &[u8] = devrt_embed::cdylib!(devrt_cuda);
 
 pub struct Journal(PathBuf);
 
 /// Writes the driver into `folder` and makes `command` find it first.
-pub fn attach(command: &mut Command, options: &Options, folder: &Path) -> Result<Journal> {
-    let library = folder.join("libcuda.so.1");
+pub fn attach(command: &mut Command, options: &Options, folder: &Scratch) -> Result<Journal> {
+    let library = folder.path().join("libcuda.so.1");
     fs::write(&library, LIBCUDA)
-        .and_then(|()| symlink(&library, folder.join("libcuda.so")))
+        .and_then(|()| symlink(&library, folder.path().join("libcuda.so")))
         .cannot("write", &library)?;
-    let mut search = folder.as_os_str().to_owned();
-    if let Some(others) = env::var_os("LD_LIBRARY_PATH").filter(|path| !path.is_empty()) {
-        search.extend([":".into(), others]);
-    }
-    command.env("LD_LIBRARY_PATH", search);
+    folder.search_first(command);
     // The host library's pool hands out oversized, reused blocks, which hides overruns and stale
     // pointers.
     command.env("LIBOMPTARGET_MEMORY_MANAGER_THRESHOLD", "0");
     // This is about the machine's own cards.
     command.env_remove("CUDA_VISIBLE_DEVICES");
 
-    let journal = folder.join("journal");
+    let journal = folder.path().join("journal");
     File::create(&journal).cannot("write", &journal)?;
     let settings = Settings {
         seed: options.seed,

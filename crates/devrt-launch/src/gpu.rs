@@ -1,8 +1,16 @@
-//! Learns whether a program launched a kernel on a real GPU, from the host library's own profile.
+//! Prepares a run on a real GPU, and learns from the host library's own profile whether a kernel
+//! was launched there.
 
-use std::path::{Path, PathBuf};
+use std::ffi::{CStr, OsStr};
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::symlink;
+use std::path::PathBuf;
 use std::process::Command;
 use std::{env, fs};
+
+use devrt_toolchain::{IoContext, Result};
+
+use crate::Scratch;
 
 const PROFILE: &str = "LIBOMPTARGET_PROFILE";
 /// What the profile calls a launch.
@@ -11,9 +19,9 @@ const LAUNCH_EVENT: &str = "\"Total Kernel Target\"";
 pub struct Trace(PathBuf);
 
 /// `None` if the user wants that profile for themselves.
-pub fn trace(command: &mut Command, folder: &Path) -> Option<Trace> {
+pub fn trace(command: &mut Command, folder: &Scratch) -> Option<Trace> {
     env::var_os(PROFILE).is_none().then(|| {
-        let file = folder.join("trace.json");
+        let file = folder.path().join("trace.json");
         command.env(PROFILE, &file);
         // Longer than any event, so that only totals are kept.
         command.env("LIBOMPTARGET_PROFILE_GRANULARITY", i32::MAX.to_string());
@@ -26,4 +34,47 @@ impl Trace {
     pub fn launched(&self) -> Option<bool> {
         Some(fs::read_to_string(&self.0).ok()?.contains(LAUNCH_EVENT))
     }
+}
+
+/// The host library opens `libcuda.so`, a link that a bare driver or a container often lacks.
+pub enum DriverLibrary {
+    Found,
+    OnlyVersioned(PathBuf),
+    Missing,
+}
+
+pub fn driver_library() -> DriverLibrary {
+    // In this order, since a library that is loaded already answers to its versioned name.
+    match (loaded_from(c"libcuda.so.1"), loaded_from(c"libcuda.so")) {
+        // The toolkit's `stubs` folder has a `libcuda.so` that only serves for linking.
+        (_, Some(link)) if !link.ends_with("stubs/libcuda.so") => DriverLibrary::Found,
+        (Some(library), _) => DriverLibrary::OnlyVersioned(library),
+        _ => DriverLibrary::Missing,
+    }
+}
+
+/// Supplies the link, if it is lacking.
+pub fn link_driver(command: &mut Command, folder: &Scratch) -> Result<()> {
+    if let DriverLibrary::OnlyVersioned(library) = driver_library() {
+        let link = folder.path().join("libcuda.so");
+        symlink(library, &link).cannot("write", &link)?;
+        folder.search_first(command);
+    }
+    Ok(())
+}
+
+/// Only the loader knows its whole search path.
+fn loaded_from(name: &CStr) -> Option<PathBuf> {
+    // SAFETY: NVIDIA's driver does nothing until `cuInit`, and the library is never closed.
+    let library = unsafe { libc::dlopen(name.as_ptr(), libc::RTLD_LAZY) };
+    if library.is_null() {
+        return None;
+    }
+    // SAFETY: `Dl_info` is plain pointers, for which null is valid.
+    let mut place: libc::Dl_info = unsafe { std::mem::zeroed() };
+    // SAFETY: the library is open, and `dladdr` takes any address, null included.
+    let is_known = unsafe { libc::dladdr(libc::dlsym(library, c"cuInit".as_ptr()), &mut place) } != 0;
+    // SAFETY: on success the name is a C string that lives as long as the library.
+    let file = is_known.then(|| unsafe { CStr::from_ptr(place.dli_fname) })?;
+    std::path::absolute(OsStr::from_bytes(file.to_bytes())).ok()
 }

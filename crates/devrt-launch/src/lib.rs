@@ -8,6 +8,7 @@
 
 mod compile;
 mod device;
+pub mod doctor;
 mod emulator;
 mod gpu;
 pub mod inspect;
@@ -17,8 +18,9 @@ mod scratch;
 mod stats;
 mod supervisor;
 
-pub use compile::Compilation;
+pub use compile::{Compilation, check_source, has_host_library};
 pub use device::{Choice, Device};
 pub use run::{Options, Outcome, Run, locate};
+pub use scratch::Scratch;
 pub use stats::{Cost, KernelTotals, Summary};
 pub use supervisor::exit_like;

@@ -2,16 +2,16 @@
 
 use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitStatus};
+use std::process::{Command, ExitStatus, Stdio};
 use std::time::Duration;
 
 use devrt_cuda::session::{Event, TIMEOUT_STATUS};
 use devrt_toolchain::{Arch, Diagnostic, IoContext, Result};
-use tempfile::TempDir;
 
+use crate::inspect::inspect;
 use crate::stats::StatsFile;
 use crate::supervisor::{Ending, Supervisor};
-use crate::{Choice, Compilation, Device, Summary, emulator, gpu, scratch};
+use crate::{Choice, Compilation, Device, Scratch, Summary, emulator, gpu};
 
 /// After the deadline, a running kernel has this long to report where its threads are.
 const TIME_TO_REPORT: Duration = Duration::from_secs(2);
@@ -54,7 +54,7 @@ pub struct Run {
     options: Options,
     choice: Choice,
     // Declared first, so that it is removed before held signals can end the process.
-    folder: TempDir,
+    folder: Scratch,
     supervisor: Supervisor,
 }
 
@@ -64,44 +64,60 @@ impl Run {
         Ok(Self {
             options,
             choice,
-            folder: scratch::create()?,
+            folder: Scratch::new()?,
             supervisor,
         })
     }
 
     /// A private folder that lasts as long as the run.
-    pub fn folder(&self) -> &Path {
+    pub(crate) fn folder(&self) -> &Path {
         self.folder.path()
     }
 
-    /// Returns the program, or how clang ended. `adjust` may redirect clang's messages.
+    /// Returns the program, or how clang ended.
     pub fn compile(
         &self,
         compilation: &Compilation,
-        adjust: impl FnOnce(&mut Command),
+        messages: Stdio,
     ) -> Result<Result<PathBuf, ExitStatus>> {
         let program = self.folder().join("a.out");
         let mut clang = compilation.command(&program);
-        adjust(clang.env("TMPDIR", self.folder()));
+        clang.env("TMPDIR", self.folder()).stderr(messages);
         let Ending { status, .. } = self.supervise(&mut clang, None)?;
         Ok(status.success().then_some(program).ok_or(status))
     }
 
-    pub fn start(self, mut command: Command) -> Result<Outcome> {
+    pub fn start(&self, mut command: Command) -> Result<Outcome> {
         command.env("OMP_TARGET_OFFLOAD", "mandatory");
         let mut outcome = match self.choice {
             Choice::Gpu(_) => self.on_gpu(&mut command)?,
             Choice::Emulator { .. } => self.on_emulator(&mut command)?,
         };
         if outcome.launched == Some(false) {
-            let warning = Diagnostic::warning("no kernel was launched");
+            let warning = self.explain_idleness(Path::new(command.get_program()));
             outcome.diagnostics.push(warning);
         }
         Ok(outcome)
     }
 
+    fn explain_idleness(&self, program: &Path) -> Diagnostic {
+        let gpus = match &self.choice {
+            Choice::Gpu(gpu) => std::slice::from_ref(gpu),
+            Choice::Emulator { .. } => &[],
+        };
+        let mut warning = Diagnostic::warning("no kernel was launched");
+        let inspection = inspect(program, None).ok();
+        for problem in inspection.iter().flat_map(|found| found.problems(gpus)) {
+            warning = warning.note(format!("`{}`: {}", program.display(), problem.message));
+            warning.notes.extend(problem.notes);
+            warning.helps.extend(problem.helps);
+        }
+        warning
+    }
+
     fn on_gpu(&self, command: &mut Command) -> Result<Outcome> {
-        let trace = gpu::trace(command, self.folder());
+        gpu::link_driver(command, &self.folder)?;
+        let trace = gpu::trace(command, &self.folder);
         let ending = self.supervise(command, self.options.timeout)?;
         let mut outcome = self.outcome(&ending);
         outcome.launched = trace.and_then(|trace| trace.launched());
@@ -111,7 +127,7 @@ impl Run {
     fn on_emulator(&self, command: &mut Command) -> Result<Outcome> {
         let stats = self.options.stats.as_deref().map(StatsFile::open);
         let stats = stats.transpose()?;
-        let journal = emulator::attach(command, &self.options, self.folder())?;
+        let journal = emulator::attach(command, &self.options, &self.folder)?;
         let limit = self.options.timeout.map(|t| t.saturating_add(TIME_TO_REPORT));
         let ending = self.supervise(command, limit)?;
 

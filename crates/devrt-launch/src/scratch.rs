@@ -4,22 +4,41 @@ use std::env;
 use std::ffi::CString;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{self, Path, PathBuf};
+use std::process::Command;
 
 use devrt_toolchain::{Diagnostic, Result};
 use tempfile::TempDir;
 
-/// Makes a private folder in the first temporary place that the loader can take a library from.
-pub fn create() -> Result<TempDir> {
-    let mut error = Diagnostic::error("found no temporary folder that programs can run from")
-        .help("set TMPDIR to a writable folder whose path has no `:`, `;` or `$`");
-    let places = [env::temp_dir(), "/tmp".into(), "/var/tmp".into()];
-    for place in places.into_iter().chain(devrt_toolchain::cache_dir()) {
-        match create_in(&place) {
-            Ok(folder) => return Ok(folder),
-            Err(reason) => error = error.note(format!("`{}`: {reason}", place.display())),
+/// A private folder that is removed when this is dropped.
+pub struct Scratch(TempDir);
+
+impl Scratch {
+    /// In the first temporary place that the loader can take a library from.
+    pub fn new() -> Result<Self> {
+        let mut error = Diagnostic::error("found no temporary folder that programs can run from")
+            .help("set TMPDIR to a writable folder whose path has no `:`, `;` or `$`");
+        let places = [env::temp_dir(), "/tmp".into(), "/var/tmp".into()];
+        for place in places.into_iter().chain(devrt_toolchain::cache_dir()) {
+            match create_in(&place) {
+                Ok(folder) => return Ok(Self(folder)),
+                Err(reason) => error = error.note(format!("`{}`: {reason}", place.display())),
+            }
         }
+        Err(error)
     }
-    Err(error)
+
+    pub fn path(&self) -> &Path {
+        self.0.path()
+    }
+
+    /// Makes the loader of `command` look here before anywhere else.
+    pub(crate) fn search_first(&self, command: &mut Command) {
+        let mut search = self.path().as_os_str().to_owned();
+        if let Some(others) = env::var_os("LD_LIBRARY_PATH").filter(|path| !path.is_empty()) {
+            search.extend([":".into(), others]);
+        }
+        command.env("LD_LIBRARY_PATH", search);
+    }
 }
 
 fn create_in(place: &Path) -> std::io::Result<TempDir> {

@@ -2,6 +2,7 @@
 //!
 //! Invariant: this crate knows how nothing is done. Results go to stdout, messages to stderr.
 
+mod cached_runtime;
 mod commands;
 mod progress;
 mod report;

@@ -17,6 +17,7 @@ use object::read::archive::ArchiveFile;
 use object::{Object, ObjectKind, ObjectSection};
 use serde::Serialize;
 
+pub(crate) use findings::FIRST_LLVM_FOR_CUDA_13;
 pub use findings::Verdict;
 
 #[derive(Debug, Serialize)]

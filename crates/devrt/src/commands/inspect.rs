@@ -5,9 +5,10 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use devrt_launch::inspect::{FileKind, Format, Image, Inspection, Mode, Verdict, inspect};
-use devrt_toolchain::{Clang, Diagnostic, Named, Result, ToolRequest, Toolchain, gpus};
+use devrt_toolchain::{Clang, Diagnostic, Result, Toolchain, gpus};
 use serde_json::json;
 
+use crate::cached_runtime::request;
 use crate::report;
 use crate::table::Table;
 
@@ -34,16 +35,15 @@ Examples:
 const JSON_VERSION: u32 = 1;
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let request = ToolRequest {
-        clang: args.clang.map(|program| Named { program, by: "--clang" }),
-        ..ToolRequest::default()
-    };
+    let request = request(args.clang);
     let clang = match Toolchain::find(&request, &|_| Ok(())) {
         Ok(toolchain) => Some(toolchain.clang),
         Err(error) if request.clang.is_some() => return Err(error),
         Err(_) => None,
     };
     let inspection = inspect(&args.file, clang.as_ref())?;
+    // A linked program is past needing a compiler.
+    let clang = clang.filter(|_| request.clang.is_some() || inspection.kind != FileKind::Program);
     let verdict = clang.map(|clang| (inspection.verdict(&clang), clang));
     let problems = inspection.problems(&gpus());
     if args.json {

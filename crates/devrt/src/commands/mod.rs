@@ -4,6 +4,7 @@ mod build;
 mod completions;
 mod flags;
 mod install;
+mod doctor;
 mod inspect;
 mod run;
 
@@ -19,6 +20,7 @@ pub enum Command {
     Uninstall(install::UninstallArgs),
     Run(run::Args),
     Inspect(inspect::Args),
+    Doctor(doctor::Args),
     Completions(completions::Args),
 }
 
@@ -30,6 +32,7 @@ impl Command {
             Self::Install(args) => install::install(args),
             Self::Uninstall(args) => install::uninstall(args),
             Self::Run(args) => run::run(args),
+            Self::Doctor(args) => doctor::run(args),
             Self::Inspect(args) => inspect::run(args),
             Self::Completions(args) => completions::run(args),
         }

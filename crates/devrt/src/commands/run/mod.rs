@@ -1,31 +1,40 @@
 //! `devrt run`: starts a program on a GPU or the emulator, compiling it first if need be.
 
+mod clang_flags;
 mod summary;
 
 use std::ffi::OsString;
 use std::io::{self, IsTerminal};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitCode};
+use std::process::{Command, ExitCode, ExitStatus, Stdio};
 use std::time::Duration;
 
-use devrt_launch::{Choice, Device, Options, Run, exit_like};
-use devrt_toolchain::{Arch, Diagnostic, Result};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use devrt_launch::doctor::missing_cuda;
+use devrt_launch::{Choice, Compilation, Device, Options, Run, check_source, exit_like, locate};
+use devrt_toolchain::{Arch, Diagnostic, Result, Vendor};
 
+use crate::cached_runtime::{Recipe, Tools};
 use crate::report;
+use clang_flags::ClangFlags;
 
 /// Run an offload program on a GPU or the emulator, compiling it first if given sources
 #[derive(clap::Args)]
 #[command(override_usage = USAGE, after_help = EXAMPLES)]
 pub struct Args {
+    /// C and C++ files to compile into one program
+    #[arg(value_name = "SOURCE")]
+    sources: Vec<PathBuf>,
+
     /// The program and its arguments; after sources, only the arguments
-    #[arg(last = true, value_name = "PROGRAM|ARGS", required = true)]
+    #[arg(last = true, value_name = "ARGS", required_unless_present = "sources")]
     command: Vec<OsString>,
 
     /// Where to run; `auto` takes a GPU if there is one that suits
-    #[arg(long, value_enum, default_value_t = DeviceName::Auto, ignore_case = true)]
-    #[arg(env = "DEVRT_DEVICE")]
-    device: DeviceName,
+    #[arg(long, env = "DEVRT_DEVICE", default_value = "auto")]
+    #[arg(value_parser = device_parser(), ignore_case = true)]
+    device: Device,
 
     /// The architecture to compile for, or which of a program's to emulate
     #[arg(long)]
@@ -46,13 +55,16 @@ pub struct Args {
     /// Stop the program after this long, and say where its kernel's threads are
     #[arg(long, value_name = "SECONDS", value_parser = duration)]
     timeout: Option<Duration>,
-}
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum DeviceName {
-    Auto,
-    Gpu,
-    Emulator,
+    #[command(flatten, next_help_heading = "Compiling sources")]
+    tools: Tools,
+
+    /// Use the runtime with assertions and tracing
+    #[arg(long, requires = "sources")]
+    debug: bool,
+
+    #[command(flatten)]
+    flags: ClangFlags,
 }
 
 const USAGE: &str = "\
@@ -71,29 +83,75 @@ Exit status: the program's; 70 after a fault in a kernel; 124 after the timeout.
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let options = Options {
-        device: match args.device {
-            DeviceName::Auto => Device::Auto,
-            DeviceName::Gpu => Device::Gpu,
-            DeviceName::Emulator => Device::Emulator,
-        },
-        arch: args.arch,
-        stats: args.stats,
+        device: args.device,
+        arch: args.arch.clone(),
+        stats: args.stats.clone(),
         profile: args.profile,
         seed: args.seed,
         timeout: args.timeout,
     };
-    let (name, arguments) = args.command.split_first().expect("clap requires one");
-    let program = devrt_launch::locate(Path::new(name))?;
-    let run = Run::new(options.clone(), choose(&options, Some(&program))?)?;
+    let status = match (&*args.sources, &*args.command) {
+        ([], [name, arguments @ ..]) => run_program(name, arguments, options),
+        _ => run_sources(&args, options),
+    };
+    // Only now, since this may end the process, and the run has to clean up first.
+    status.map(exit_like)
+}
+
+fn run_program(name: &OsString, arguments: &[OsString], options: Options) -> Result<ExitStatus> {
+    let program = locate(Path::new(name))?;
+    let choice = choose(&options, Some(&program))?;
     let mut command = Command::new(program);
     command.arg0(name).args(arguments);
+    start(&Run::new(options, choice)?, command)
+}
 
+fn run_sources(args: &Args, options: Options) -> Result<ExitStatus> {
+    args.sources.iter().try_for_each(|source| check_source(source))?;
+    let choice = choose(&options, None)?;
+    let arch = options.architecture(Some(&choice));
+    let (toolchain, cuda) = (args.tools.toolchain()?, args.tools.cuda()?);
+    if cuda.is_none() && arch.vendor() == Vendor::Nvidia {
+        return Err(missing_cuda(Some(&toolchain.clang)));
+    }
+    let recipe = Recipe {
+        toolchain: &toolchain,
+        cuda: cuda.as_ref(),
+        arch: &arch,
+        debug: args.debug,
+    };
+    let runtime = recipe.build()?;
+    let compilation = Compilation {
+        clang: &toolchain.clang,
+        config: &runtime.config,
+        arch: &arch,
+        sources: &args.sources,
+        flags: &args.flags.0,
+        debug: args.debug,
+    };
+    let run = Run::new(options, choice)?;
+    match run.compile(&compilation, Stdio::inherit())? {
+        Ok(program) => {
+            let mut command = Command::new(program);
+            command.args(&args.command);
+            start(&run, command)
+        }
+        Err(status) if status.code().is_some() => {
+            Err(Diagnostic::error(format!("{} could not build the program", toolchain.clang))
+                .help("if the fault is not in the sources, `devrt doctor` checks the tools"))
+        }
+        Err(interrupted) => Ok(interrupted),
+    }
+}
+
+fn start(run: &Run, command: Command) -> Result<ExitStatus> {
     let outcome = run.start(command)?;
     outcome.diagnostics.iter().for_each(report::diagnostic);
-    if options.profile || io::stderr().is_terminal() {
+    // A profile was asked for by name; the counts are a courtesy.
+    if io::stderr().is_terminal() || !outcome.summary.functions.is_empty() {
         anstream::eprint!("{}", summary::render(&outcome.summary));
     }
-    Ok(exit_like(outcome.status))
+    Ok(outcome.status)
 }
 
 fn choose(options: &Options, program: Option<&Path>) -> Result<Choice> {
@@ -105,6 +163,15 @@ fn choose(options: &Options, program: Option<&Path>) -> Result<Choice> {
         }));
     }
     Ok(choice)
+}
+
+pub fn device_parser() -> impl TypedValueParser<Value = Device> {
+    let names = PossibleValuesParser::new(["auto", "gpu", "emulator"]);
+    names.map(|name| match &*name.to_ascii_lowercase() {
+        "gpu" => Device::Gpu,
+        "emulator" => Device::Emulator,
+        _ => Device::Auto,
+    })
 }
 
 /// Seconds, or a number with one of `timeout`'s suffixes.

@@ -1,0 +1,99 @@
+//! `devrt doctor`: what offloading needs from this machine, and how to get what is missing.
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use devrt_launch::doctor::{Check, Setup, Status, run_kernel};
+use devrt_launch::{Choice, Device, Options};
+use devrt_toolchain::{Arch, Diagnostic, Result, gpus};
+use serde_json::json;
+
+use crate::cached_runtime::{Recipe, Tools};
+use crate::commands::run::device_parser;
+use crate::report;
+
+/// Check the compiler, libraries and GPUs, then compile and run a kernel
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    #[command(flatten)]
+    tools: Tools,
+
+    /// The architecture to check for [default: that of the GPU, else sm_80]
+    #[arg(long)]
+    arch: Option<Arch>,
+
+    /// Where to run the kernel
+    #[arg(long, env = "DEVRT_DEVICE", default_value = "auto")]
+    #[arg(value_parser = device_parser(), ignore_case = true)]
+    device: Device,
+
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  devrt doctor
+  devrt doctor --clang clang-19 --json
+
+Exit status: 1 if any check ends in an error, else 0.";
+
+const JSON_VERSION: u32 = 1;
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    let options = Options {
+        device: args.device,
+        arch: args.arch,
+        ..Options::default()
+    };
+    let choice = Choice::make(&options, None);
+    let setup = Setup {
+        toolchain: args.tools.toolchain(),
+        cuda: args.tools.cuda(),
+        gpus: gpus(),
+        arch: options.architecture(choice.as_ref().ok()),
+    };
+    let mut checks = setup.examine();
+    checks.push(match try_a_kernel(&setup, choice) {
+        Ok(success) => Check::ok("kernel", success),
+        Err(failure) => Check::of("kernel", failure),
+    });
+
+    let is_healthy = checks.iter().all(|check| check.status != Status::Error);
+    report::stdout(|out| {
+        if args.json {
+            let object = json!({"version": JSON_VERSION, "ok": is_healthy, "checks": checks});
+            return writeln!(out, "{object:#}");
+        }
+        checks.iter().try_for_each(|check| describe(out, check))
+    })?;
+    Ok(if is_healthy { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn try_a_kernel(setup: &Setup, choice: Result<Choice>) -> Result<String> {
+    let choice = choice?;
+    let (Ok(toolchain), Ok(cuda)) = (&setup.toolchain, &setup.cuda) else {
+        return Err(Diagnostic::error("not tried").help("devrt doctor  # after the cures above"));
+    };
+    let recipe = Recipe {
+        toolchain,
+        cuda: cuda.as_ref(),
+        arch: &setup.arch,
+        debug: false,
+    };
+    run_kernel(&toolchain.clang, &recipe.build()?.config, &setup.arch, choice)
+}
+
+fn describe(out: &mut dyn Write, check: &Check) -> io::Result<()> {
+    let status = match check.status {
+        Status::Ok => "ok",
+        Status::Warning => "warning",
+        Status::Error => "error",
+    };
+    writeln!(out, "{status:8} {:15} {}", check.name, check.message)?;
+    let notes = check.notes.iter().map(|note| ("note:", note));
+    let cures = check.cures.iter().map(|cure| ("cure:", cure));
+    notes.chain(cures).try_for_each(|(label, text)| writeln!(out, "{label:>24} {text}"))
+}
