@@ -21,7 +21,9 @@ pub fn attach(command: &mut Command, options: &Options, folder: &Scratch) -> Res
     fs::write(&library, LIBCUDA)
         .and_then(|()| symlink(&library, folder.path().join("libcuda.so")))
         .cannot("write", &library)?;
-    folder.search_first(command);
+    folder.search_first(command, "LD_LIBRARY_PATH");
+    // So that `devrt run -- make check` can link with `-lcuda` too.
+    folder.search_first(command, "LIBRARY_PATH");
     // The host library's pool hands out oversized, reused blocks, which hides overruns and stale
     // pointers.
     command.env("LIBOMPTARGET_MEMORY_MANAGER_THRESHOLD", "0");

@@ -58,7 +58,7 @@ pub fn link_driver(command: &mut Command, folder: &Scratch) -> Result<()> {
     if let DriverLibrary::OnlyVersioned(library) = driver_library() {
         let link = folder.path().join("libcuda.so");
         symlink(library, &link).cannot("write", &link)?;
-        folder.search_first(command);
+        folder.search_first(command, "LD_LIBRARY_PATH");
     }
     Ok(())
 }

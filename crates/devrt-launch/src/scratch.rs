@@ -31,13 +31,13 @@ impl Scratch {
         self.0.path()
     }
 
-    /// Makes the loader of `command` look here before anywhere else.
-    pub(crate) fn search_first(&self, command: &mut Command) {
+    /// Puts this folder at the front of a search path of `command`.
+    pub(crate) fn search_first(&self, command: &mut Command, variable: &str) {
         let mut search = self.path().as_os_str().to_owned();
-        if let Some(others) = env::var_os("LD_LIBRARY_PATH").filter(|path| !path.is_empty()) {
+        if let Some(others) = env::var_os(variable).filter(|path| !path.is_empty()) {
             search.extend([":".into(), others]);
         }
-        command.env("LD_LIBRARY_PATH", search);
+        command.env(variable, search);
     }
 }
 

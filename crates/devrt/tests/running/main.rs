@@ -1,0 +1,10 @@
+//! `devrt run`, `inspect` and `doctor`, and the stand-in driver, as a user meets them.
+
+mod doctor;
+mod driver_api;
+mod gpu;
+mod inspect;
+mod programs;
+mod signals;
+mod sources;
+mod support;
