@@ -56,3 +56,11 @@ test-llvm-suite: setup-test setup-upstream
 # Ten minutes on each parser.
 fuzz: setup-test
 	for parser in ptx cubin ir depfile; do fuzz/run.sh $$parser || exit; done
+.PHONY: deb test-install gpu-bundle
+deb:
+	cargo build --release --locked -p devrt
+	scripts/build_deb.sh target/release/devrt target/debian
+
+# From git, from a path, from packaged crates and as a .deb, with the sources deleted afterwards.
+test-install: setup-test
+	CUDA_HOME="$(DEVRT_PARTS)/cuda-13" scripts/test_install.sh

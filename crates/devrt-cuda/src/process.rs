@@ -4,8 +4,9 @@
 //! the program wants unified memory. Both are read here from the program's own files, so it makes
 //! no difference whether a script started it or a plugin holds its kernels.
 
-use std::ffi::{CStr, OsStr, c_int, c_void};
-use std::fs::File;
+use std::collections::BTreeSet;
+use std::ffi::OsStr;
+use std::fs::{self, File};
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 
@@ -45,27 +46,18 @@ impl Needs {
     }
 }
 
-fn loaded_files() -> Vec<PathBuf> {
-    unsafe extern "C" fn collect(
-        object: *mut libc::dl_phdr_info,
-        _: usize,
-        files: *mut c_void,
-    ) -> c_int {
-        // SAFETY: the loader passes a valid record, whose name is a C string.
-        let name = unsafe { CStr::from_ptr((*object).dlpi_name) };
-        // SAFETY: this is the vector below, which nothing else uses during the walk.
-        let files = unsafe { &mut *files.cast::<Vec<PathBuf>>() };
-        files.push(match name.to_bytes() {
-            [] => "/proc/self/exe".into(),
-            name => OsStr::from_bytes(name).into(),
-        });
-        0
-    }
-
-    let mut files = Vec::new();
-    // SAFETY: `collect` takes its last argument for the `Vec<PathBuf>` that it is.
-    unsafe { libc::dl_iterate_phdr(Some(collect), (&raw mut files).cast()) };
-    files
+/// The files that are mapped as code. Only the executable can be read once it has been deleted.
+fn loaded_files() -> BTreeSet<PathBuf> {
+    let maps = fs::read("/proc/self/maps").unwrap_or_default();
+    let code = maps.split(|&byte| byte == b'\n').filter_map(|line| {
+        let (mapping, path) = line.split_at(line.iter().position(|&byte| byte == b'/')?);
+        let path = match path.ends_with(b" (deleted)") {
+            true => "/proc/self/exe".as_ref(),
+            false => OsStr::from_bytes(path),
+        };
+        mapping.contains(&b'x').then(|| path.into())
+    });
+    code.collect()
 }
 
 #[cfg(test)]

@@ -1,0 +1,57 @@
+#!/usr/bin/env bash
+# Installs the committed tree in each supported way, deletes the sources and all build folders, and
+# then has each installed devrt build the runtime and run a program, from an empty cache.
+#
+# Needs CUDA_HOME. The three builds share their third-party crates, to save time.
+set -euo pipefail
+
+checkout=$(cd "$(dirname "$0")/.." && pwd)
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cd "$work"
+git clone -q "$checkout" clone
+cp clone/crates/devrt/tests/running/fixtures/answer.c .
+
+# Cargo keeps a copy of git sources in its home, which must go too; downloaded crates may stay.
+usual_home=${CARGO_HOME:-$HOME/.cargo}
+export CARGO_HOME=$work/cargo CARGO_TARGET_DIR=$work/target
+mkdir cargo
+for kept in "$usual_home"/{registry,config.toml,config}; do
+  [[ ! -e $kept ]] || ln -s "$kept" cargo
+done
+
+echo "== cargo install --git"
+cargo install -q --locked --git "file://$work/clone" --root from-git devrt
+
+echo "== cargo install --path, packed as a .deb"
+cargo install -q --locked --path clone/crates/devrt --root from-path
+package=$(clone/scripts/build_deb.sh from-path/bin/devrt .)
+mkdir from-deb
+dpkg-deb --fsys-tarfile "$package" | tar -x --strip-components=2 -C from-deb
+test -s from-deb/share/man/man1/devrt-run.1.gz
+test -s from-deb/share/bash-completion/completions/devrt
+
+echo "== cargo package"
+cargo package -q --locked --workspace --exclude devrt-testkit --no-verify --manifest-path clone/Cargo.toml
+rm -rf clone
+mkdir packages
+patches=()
+for crate in target/package/*.crate; do
+  folder=$(basename "$crate" .crate)
+  tar -xf "$crate" -C packages
+  [[ $folder == devrt-[0-9]* ]] ||
+    patches+=(--config "patch.crates-io.${folder%-*}.path='$work/packages/$folder'")
+done
+cargo install -q "${patches[@]}" --path packages/devrt-[0-9]* --root from-packages
+
+rm -rf packages target cargo
+for installed in from-*; do
+  export XDG_CACHE_HOME=$work/cache-$installed
+  devrt=$work/$installed/bin/devrt
+  "$devrt" doctor --device emulator >/dev/null
+  test "$("$devrt" run --device emulator answer.c)" = "answer 42"
+  "$devrt" build --arch sm_80 --out "build-$installed"
+  clang-22 -fopenmp --offload-arch=sm_80 -gline-tables-only --config="build-$installed/devrt.cfg" answer.c
+  test "$("$devrt" run --device emulator -- ./a.out)" = "answer 42"
+  echo "ok $installed"
+done
