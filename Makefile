@@ -64,3 +64,16 @@ deb:
 # From git, from a path, from packaged crates and as a .deb, with the sources deleted afterwards.
 test-install: setup-test
 	CUDA_HOME="$(DEVRT_PARTS)/cuda-13" scripts/test_install.sh
+
+# An archive that tests a real GPU. It is unpacked and tried on the emulator before it is announced.
+# ARCHS names the GPUs; ONLY=name keeps only the programs and kernels with that in their name.
+BUNDLE := devrt-gpu-bundle
+gpu-bundle: setup-test setup-upstream
+	cargo build --locked -p devrt -p devrt-testkit --bins
+	rm -rf target/$(BUNDLE) target/$(BUNDLE).tar.xz
+	target/debug/gpu-bundle assemble target/debug target/$(BUNDLE) $(or $(ARCHS),sm_80 sm_90)
+	cd target && tar -c --sort=name $(BUNDLE) | xz --x86 --lzma2=preset=9 >$(BUNDLE).tar.xz
+	test "$$(stat -c %s target/$(BUNDLE).tar.xz)" -lt 55000000
+	cd target && rm -r $(BUNDLE) && tar -xf $(BUNDLE).tar.xz
+	env -i PATH=/usr/bin:/bin target/$(BUNDLE)/report --device emulator
+	@ls -l target/$(BUNDLE).tar.xz

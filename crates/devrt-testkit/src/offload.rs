@@ -175,6 +175,8 @@ pub struct Launch {
 /// A finished `devrt run`.
 pub struct Run {
     pub succeeded: bool,
+    /// Known on a GPU too, where there are no statistics.
+    pub launched: bool,
     pub stdout: String,
     pub stderr: String,
     pub launches: Vec<Launch>,
@@ -183,7 +185,7 @@ pub struct Run {
 impl Run {
     /// Passes if the program exited with 0 after launching a kernel.
     pub fn checked(self) -> Result<Self, Failure> {
-        match (self.succeeded, self.launches.is_empty()) {
+        match (self.succeeded, !self.launched) {
             (true, false) => Ok(self),
             (true, true) => Err(format!("no kernel ran\n{}{}", self.stdout, self.stderr)),
             (false, _) => Err(format!("{}{}", self.stdout, self.stderr)),
@@ -352,6 +354,7 @@ impl Workshop {
         };
         Ok(Run {
             succeeded: output.status.success(),
+            launched: !launches.is_empty(),
             stdout: String::from_utf8_lossy(&output.stdout).into_owned(),
             stderr: String::from_utf8_lossy(&output.stderr).into_owned(),
             launches,

@@ -19,12 +19,15 @@ use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use serde::{Deserialize, Serialize};
+
 use crate::offload::{Config, Executable, Failure, Optimisation, Run, Runtime, Workshop};
 use crate::parts::checkout;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
 pub struct Program {
     pub name: String,
+    #[serde(skip)]
     pub sources: Vec<PathBuf>,
     pub flags: Vec<String>,
     pub env: Vec<(String, String)>,
@@ -117,7 +120,7 @@ impl Program {
         self.judge(run).map_err(|why| format!("seed {seed}: {why}"))
     }
 
-    fn judge(&self, run: Run) -> Result<(), Failure> {
+    pub fn judge(&self, run: Run) -> Result<(), Failure> {
         let output = format!("{}{}", run.stdout, run.stderr);
         let require = |holds: bool, what: String| match holds {
             true => Ok(()),
