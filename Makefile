@@ -56,6 +56,7 @@ test-llvm-suite: setup-test setup-upstream
 # Ten minutes on each parser.
 fuzz: setup-test
 	for parser in ptx cubin ir depfile; do fuzz/run.sh $$parser || exit; done
+
 .PHONY: deb test-install gpu-bundle
 deb:
 	cargo build --release --locked -p devrt
