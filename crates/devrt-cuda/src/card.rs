@@ -61,7 +61,7 @@ impl Card {
             76 => self.capability() % 10,
             81 | 97 => MAX_SHARED_BYTES, // per multiprocessor, and per block on request
             106 => MAX_RESIDENT_BLOCKS,
-            15 | 31 | 40 => 1, // copies and kernels overlap
+            15 | 31 | 40 => 1,                // copies and kernels overlap
             19 | 41 | 83 | 89 | 91 | 99 => 1, // mapped, managed and registered memory
             _ if (1..=LAST_ATTRIBUTE).contains(&attribute) => 0,
             _ => return Err(Error::InvalidValue),

@@ -27,7 +27,8 @@ impl Driver {
             refuse(Error::InvalidValue, format!("`{kernel}` {reason}"))
         })?;
         let stream = self.streams.get(stream)?;
-        self.first_launch.call_once(|| self.record(&Event::Launched));
+        self.first_launch
+            .call_once(|| self.record(&Event::Launched));
         stream.submit(move || self.execute(&request))
     }
 
@@ -61,7 +62,8 @@ impl Request {
     /// What NVIDIA's driver refuses at once, rather than when the kernel's turn comes.
     fn check(&self) -> Result<(), String> {
         let Self { grid, block, .. } = *self;
-        let fits = |sizes: [u32; 3], most: [u32; 3]| (0..3).all(|i| (1..=most[i]).contains(&sizes[i]));
+        let fits =
+            |sizes: [u32; 3], most: [u32; 3]| (0..3).all(|i| (1..=most[i]).contains(&sizes[i]));
         if !fits(grid, MAX_GRID) {
             return Err(format!("cannot have a grid of {grid:?} blocks"));
         }
@@ -71,7 +73,10 @@ impl Request {
                 "cannot have blocks of {block:?} threads; it takes 1 to {most}"
             ));
         }
-        let (asked, most) = (self.dynamic_shared_bytes, self.function.dynamic_shared_limit());
+        let (asked, most) = (
+            self.dynamic_shared_bytes,
+            self.function.dynamic_shared_limit(),
+        );
         if asked > most {
             return Err(format!(
                 "cannot have {asked} bytes of dynamic shared memory; its limit is {most}"

@@ -30,7 +30,12 @@ impl Rows {
     pub fn new(start: u64, pitch: u64, [width, height]: [u64; 2]) -> Self {
         // Rows of nothing touch nothing, wherever they are.
         let height = if width == 0 { 0 } else { height };
-        Self { start, pitch, width, height }
+        Self {
+            start,
+            pitch,
+            width,
+            height,
+        }
     }
 }
 
@@ -108,7 +113,10 @@ impl Driver {
         }
         stream.submit(move || {
             if let Err(error) = work(&self.device) {
-                self.stop(FAULT_STATUS, format!("a queued copy, fill or free failed: {error}"));
+                self.stop(
+                    FAULT_STATUS,
+                    format!("a queued copy, fill or free failed: {error}"),
+                );
             }
         })
     }

@@ -4,12 +4,12 @@
 //! Both ends are always the same build, so the formats carry no version. Every process that the
 //! program starts appends to the same journal.
 
+use std::env;
 use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
-use std::env;
 
 pub use devrt_emulator::{Counters, ProfileEntry, Stats};
 use serde::{Deserialize, Serialize};

@@ -30,10 +30,14 @@ impl Compilation<'_> {
         clang.args(["-O2", "-gline-tables-only"]);
         clang.args(self.debug.then_some("-fopenmp-target-debug=3"));
         // With `./` before it, no name can be taken for an option or a response file.
-        clang.args(self.sources.iter().map(|source| match source.as_os_str().as_encoded_bytes() {
-            [b'-' | b'@', ..] => Path::new(".").join(source),
-            _ => source.clone(),
-        }));
+        clang.args(
+            self.sources
+                .iter()
+                .map(|source| match source.as_os_str().as_encoded_bytes() {
+                    [b'-' | b'@', ..] => Path::new(".").join(source),
+                    _ => source.clone(),
+                }),
+        );
         clang.args(self.flags).arg("-lm");
         // Not `clang++`, which would compile C files among them as C++ too.
         if self.sources.iter().any(|source| is_cxx(source)) {
@@ -53,28 +57,43 @@ impl Compilation<'_> {
             let folder = flag.to_str()?.strip_prefix("-L")?;
             std::path::absolute(folder).ok()
         });
-        named.chain(own_library_folders(self.clang)).filter(|folder| folder.is_dir())
+        named
+            .chain(own_library_folders(self.clang))
+            .filter(|folder| folder.is_dir())
     }
 }
 
 fn own_library_folders(clang: &Clang) -> [PathBuf; 2] {
     let common = clang.library_dir();
-    [common.join(format!("{}-unknown-linux-gnu", env::consts::ARCH)), common]
+    [
+        common.join(format!("{}-unknown-linux-gnu", env::consts::ARCH)),
+        common,
+    ]
 }
 
 /// Whether LLVM's host library is installed with this clang.
 pub fn has_host_library(clang: &Clang) -> bool {
     let folders = own_library_folders(clang);
-    folders.iter().any(|folder| folder.join("libomptarget.so").exists())
+    folders
+        .iter()
+        .any(|folder| folder.join("libomptarget.so").exists())
 }
 
 /// Refuses, before a runtime is built for it, what clang would refuse less clearly.
 pub fn check_source(source: &Path) -> Result<()> {
     let shown = source.display();
-    let is_program = source.extension().is_none_or(|kind| kind == "out" || kind == "exe" || kind == "sh");
-    if is_program && which::which(Path::new(".").join(source)).or(which::which(source)).is_ok() {
-        return Err(Diagnostic::error(format!("`{shown}` is a program, not a source file"))
-            .help(format!("put `--` before it: devrt run -- {shown}")));
+    let is_program = source
+        .extension()
+        .is_none_or(|kind| kind == "out" || kind == "exe" || kind == "sh");
+    if is_program
+        && which::which(Path::new(".").join(source))
+            .or(which::which(source))
+            .is_ok()
+    {
+        return Err(
+            Diagnostic::error(format!("`{shown}` is a program, not a source file"))
+                .help(format!("put `--` before it: devrt run -- {shown}")),
+        );
     }
     let file = source.metadata().and_then(|file| match file.is_dir() {
         true => Err(io::ErrorKind::IsADirectory.into()),

@@ -96,7 +96,10 @@ fn architectures_in(program: &Path) -> Vec<Arch> {
         return Vec::new();
     };
     let images = Offload::read(&file).unwrap_or_default().images;
-    images.iter().flat_map(|image| image.architecture.parse()).collect()
+    images
+        .iter()
+        .flat_map(|image| image.architecture.parse())
+        .collect()
 }
 
 #[cfg(test)]

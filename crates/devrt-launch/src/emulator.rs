@@ -34,7 +34,9 @@ pub fn attach(command: &mut Command, options: &Options, folder: &Scratch) -> Res
     File::create(&journal).cannot("write", &journal)?;
     let settings = Settings {
         seed: options.seed,
-        deadline: options.timeout.and_then(|limit| SystemTime::now().checked_add(limit)),
+        deadline: options
+            .timeout
+            .and_then(|limit| SystemTime::now().checked_add(limit)),
         capability: options.arch.as_ref().map(Arch::number),
         stats: options.stats.is_some() || options.profile,
         profile: options.profile,
@@ -45,11 +47,11 @@ pub fn attach(command: &mut Command, options: &Options, folder: &Scratch) -> Res
 
 pub fn check_architecture(arch: Option<&Arch>) -> Result<()> {
     match arch {
-        Some(arch) if arch.vendor() != Vendor::Nvidia => {
-            Err(Diagnostic::error(format!("the emulator cannot run {arch} code"))
-                .note("it emulates NVIDIA's GPUs only")
-                .help("leave out --arch, or name one such as sm_80"))
-        }
+        Some(arch) if arch.vendor() != Vendor::Nvidia => Err(Diagnostic::error(format!(
+            "the emulator cannot run {arch} code"
+        ))
+        .note("it emulates NVIDIA's GPUs only")
+        .help("leave out --arch, or name one such as sm_80")),
         _ => Ok(()),
     }
 }

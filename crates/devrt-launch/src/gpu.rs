@@ -73,7 +73,8 @@ fn loaded_from(name: &CStr) -> Option<PathBuf> {
     // SAFETY: `Dl_info` is plain pointers, for which null is valid.
     let mut place: libc::Dl_info = unsafe { std::mem::zeroed() };
     // SAFETY: the library is open, and `dladdr` takes any address, null included.
-    let is_known = unsafe { libc::dladdr(libc::dlsym(library, c"cuInit".as_ptr()), &mut place) } != 0;
+    let is_known =
+        unsafe { libc::dladdr(libc::dlsym(library, c"cuInit".as_ptr()), &mut place) } != 0;
     // SAFETY: on success the name is a C string that lives as long as the library.
     let file = is_known.then(|| unsafe { CStr::from_ptr(place.dli_fname) })?;
     std::path::absolute(OsStr::from_bytes(file.to_bytes())).ok()

@@ -36,7 +36,9 @@ impl Options {
             ("--profile", self.profile),
             ("--seed", self.seed.is_some()),
         ];
-        options.into_iter().find_map(|(name, given)| given.then_some(name))
+        options
+            .into_iter()
+            .find_map(|(name, given)| given.then_some(name))
     }
 }
 
@@ -128,7 +130,10 @@ impl Run {
         let stats = self.options.stats.as_deref().map(StatsFile::open);
         let stats = stats.transpose()?;
         let journal = emulator::attach(command, &self.options, &self.folder)?;
-        let limit = self.options.timeout.map(|t| t.saturating_add(TIME_TO_REPORT));
+        let limit = self
+            .options
+            .timeout
+            .map(|t| t.saturating_add(TIME_TO_REPORT));
         let ending = self.supervise(command, limit)?;
 
         let mut outcome = self.outcome(&ending);
@@ -192,9 +197,9 @@ pub fn locate(name: &Path) -> Result<PathBuf> {
             Ok(_) if is_bare && which::which(Path::new(".").join(name)).is_ok() => error
                 .note("a name without `/` is looked for on PATH")
                 .help(format!("write `./{shown}`")),
-            Ok(_) => error
-                .note("it is not executable")
-                .help(format!("to compile it first, leave out the `--`: devrt run {shown}")),
+            Ok(_) => error.note("it is not executable").help(format!(
+                "to compile it first, leave out the `--`: devrt run {shown}"
+            )),
             Err(_) if is_bare => error.note("there is no such program on PATH"),
             Err(cause) => error.note(cause.to_string()),
         }

@@ -24,5 +24,5 @@ pub use cuda::{Cuda, Nvcc};
 pub use diagnostic::{Diagnostic, IoContext, Label, Result, Severity, closest};
 pub use digest::{Digest, Stamp};
 pub use gpu::{Gpu, gpus};
-pub use process::tool_command;
+pub use process::{printed_commands, tool_command};
 pub use tool::{Identify, Tool, file_identity};

@@ -64,7 +64,7 @@ pub(crate) fn ask(command: &mut Command) -> Result<Reply> {
 }
 
 /// The command lines in the output of `clang -###`.
-pub(crate) fn printed_commands(text: &str) -> impl Iterator<Item = Vec<String>> {
+pub fn printed_commands(text: &str) -> impl Iterator<Item = Vec<String>> {
     text.lines()
         .filter(|line| line.starts_with(" \""))
         .filter_map(shlex::split)

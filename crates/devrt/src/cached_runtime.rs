@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use devrt_build::{Event, Options};
 use devrt_launch::{Scratch, has_host_library};
 use devrt_toolchain::{
-    Arch, ArchList, Cuda, Diagnostic, Digest, Named, Result, ToolRequest, Toolchain, cache_dir,
+    Arch, Cuda, Diagnostic, Digest, Named, Result, ToolRequest, Toolchain, cache_dir,
 };
 
 use crate::report;
@@ -30,7 +30,9 @@ impl Tools {
         let is_complete = |found: &Toolchain| {
             found.llvm_link().and(found.opt())?;
             let lack = || Diagnostic::error(format!("{} has no libomptarget.so", found.clang));
-            has_host_library(&found.clang).then_some(()).ok_or_else(lack)
+            has_host_library(&found.clang)
+                .then_some(())
+                .ok_or_else(lack)
         };
         Toolchain::find(&request, &is_complete).or_else(|_| Toolchain::find(&request, &|_| Ok(())))
     }
@@ -43,7 +45,10 @@ impl Tools {
 /// A request for this clang, or for the usual choice.
 pub fn request(clang: Option<PathBuf>) -> ToolRequest {
     ToolRequest {
-        clang: clang.map(|program| Named { program, by: "--clang" }),
+        clang: clang.map(|program| Named {
+            program,
+            by: "--clang",
+        }),
         ..ToolRequest::default()
     }
 }
@@ -67,9 +72,19 @@ impl Recipe<'_> {
         let clang = &self.toolchain.clang;
         let cuda_path = self.cuda.map(|cuda| cuda.path.clone());
         // Runs with different tools must not rewrite a folder that another is compiling against.
-        let key = format!("{:?}", (env!("CARGO_PKG_VERSION"), clang.binary(), &cuda_path, self.debug));
+        let key = format!(
+            "{:?}",
+            (
+                env!("CARGO_PKG_VERSION"),
+                clang.binary(),
+                &cuda_path,
+                self.debug
+            )
+        );
         let name = format!("llvm-{}-{}-{}", clang.major, self.arch, Digest::of(key));
-        let cached = cache_dir().ok().map(|cache| cache.join("runtimes").join(name));
+        let cached = cache_dir()
+            .ok()
+            .map(|cache| cache.join("runtimes").join(name));
         let (out, scratch) = match cached.filter(|folder| is_writable(folder)) {
             Some(folder) => (folder, None),
             None => {
@@ -83,10 +98,7 @@ impl Recipe<'_> {
         }
         let options = Options {
             out,
-            architectures: Some(ArchList {
-                named: [self.arch.clone()].into(),
-                ..ArchList::default()
-            }),
+            architectures: Some([self.arch.clone()].into_iter().collect()),
             tools: request(Some(clang.path.clone())),
             cuda_path,
             debug: self.debug,
@@ -98,7 +110,9 @@ impl Recipe<'_> {
             }
         })?;
         Ok(Runtime {
-            config: built.config.expect("the built-in runtime comes with a devrt.cfg"),
+            config: built
+                .config
+                .expect("the built-in runtime comes with a devrt.cfg"),
             _scratch: scratch,
         })
     }

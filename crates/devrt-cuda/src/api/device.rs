@@ -48,7 +48,9 @@ pub extern "C" fn cuDeviceGet(device: Out<c_int>, ordinal: c_int) -> Status {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn cuDeviceGetAttribute(value: Out<u32>, attribute: c_int, device: c_int) -> Status {
-    with_device(device, |driver| put(value, || driver.card.attribute(attribute)))
+    with_device(device, |driver| {
+        put(value, || driver.card.attribute(attribute))
+    })
 }
 
 /// # Safety

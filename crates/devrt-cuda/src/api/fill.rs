@@ -11,8 +11,19 @@ fn fill<const SIZE: usize>(rows: Rows, element: [u8; SIZE], stream: Handle) -> S
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn cuMemsetD2D8Async(start: u64, pitch: u64, value: u8, width: u64, height: u64, stream: Handle) -> Status {
-    fill(Rows::new(start, pitch, [width, height]), value.to_le_bytes(), stream)
+pub extern "C" fn cuMemsetD2D8Async(
+    start: u64,
+    pitch: u64,
+    value: u8,
+    width: u64,
+    height: u64,
+    stream: Handle,
+) -> Status {
+    fill(
+        Rows::new(start, pitch, [width, height]),
+        value.to_le_bytes(),
+        stream,
+    )
 }
 
 #[unsafe(no_mangle)]
@@ -21,7 +32,13 @@ pub extern "C" fn cuMemsetD8Async(start: u64, value: u8, count: u64, stream: Han
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn cuMemsetD2D8_v2(start: u64, pitch: u64, value: u8, width: u64, height: u64) -> Status {
+pub extern "C" fn cuMemsetD2D8_v2(
+    start: u64,
+    pitch: u64,
+    value: u8,
+    width: u64,
+    height: u64,
+) -> Status {
     blocking(|stream| cuMemsetD2D8Async(start, pitch, value, width, height, stream))
 }
 
@@ -31,8 +48,19 @@ pub extern "C" fn cuMemsetD8_v2(start: u64, value: u8, count: u64) -> Status {
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn cuMemsetD2D16Async(start: u64, pitch: u64, value: u16, width: u64, height: u64, stream: Handle) -> Status {
-    fill(Rows::new(start, pitch, [width, height]), value.to_le_bytes(), stream)
+pub extern "C" fn cuMemsetD2D16Async(
+    start: u64,
+    pitch: u64,
+    value: u16,
+    width: u64,
+    height: u64,
+    stream: Handle,
+) -> Status {
+    fill(
+        Rows::new(start, pitch, [width, height]),
+        value.to_le_bytes(),
+        stream,
+    )
 }
 
 #[unsafe(no_mangle)]
@@ -41,7 +69,13 @@ pub extern "C" fn cuMemsetD16Async(start: u64, value: u16, count: u64, stream: H
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn cuMemsetD2D16_v2(start: u64, pitch: u64, value: u16, width: u64, height: u64) -> Status {
+pub extern "C" fn cuMemsetD2D16_v2(
+    start: u64,
+    pitch: u64,
+    value: u16,
+    width: u64,
+    height: u64,
+) -> Status {
     blocking(|stream| cuMemsetD2D16Async(start, pitch, value, width, height, stream))
 }
 
@@ -51,8 +85,19 @@ pub extern "C" fn cuMemsetD16_v2(start: u64, value: u16, count: u64) -> Status {
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn cuMemsetD2D32Async(start: u64, pitch: u64, value: u32, width: u64, height: u64, stream: Handle) -> Status {
-    fill(Rows::new(start, pitch, [width, height]), value.to_le_bytes(), stream)
+pub extern "C" fn cuMemsetD2D32Async(
+    start: u64,
+    pitch: u64,
+    value: u32,
+    width: u64,
+    height: u64,
+    stream: Handle,
+) -> Status {
+    fill(
+        Rows::new(start, pitch, [width, height]),
+        value.to_le_bytes(),
+        stream,
+    )
 }
 
 #[unsafe(no_mangle)]
@@ -61,7 +106,13 @@ pub extern "C" fn cuMemsetD32Async(start: u64, value: u32, count: u64, stream: H
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn cuMemsetD2D32_v2(start: u64, pitch: u64, value: u32, width: u64, height: u64) -> Status {
+pub extern "C" fn cuMemsetD2D32_v2(
+    start: u64,
+    pitch: u64,
+    value: u32,
+    width: u64,
+    height: u64,
+) -> Status {
     blocking(|stream| cuMemsetD2D32Async(start, pitch, value, width, height, stream))
 }
 

@@ -55,7 +55,11 @@ pub extern "C" fn cuMemFreeAsync(start: u64, stream: Handle) -> Status {
 /// # Safety
 /// The range stays readable and writable until it is unregistered.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn cuMemHostRegister_v2(start: *mut u8, bytes: u64, _flags: c_uint) -> Status {
+pub unsafe extern "C" fn cuMemHostRegister_v2(
+    start: *mut u8,
+    bytes: u64,
+    _flags: c_uint,
+) -> Status {
     with_context(|driver| {
         if start.is_null() || bytes == 0 {
             return Err(Error::InvalidValue);

@@ -116,7 +116,11 @@ pub unsafe extern "C" fn cuModuleGetGlobal_v2(
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn cuFuncGetAttribute(value: Out<u32>, attribute: c_int, function: Handle) -> Status {
+pub extern "C" fn cuFuncGetAttribute(
+    value: Out<u32>,
+    attribute: c_int,
+    function: Handle,
+) -> Status {
     with_driver(|driver| {
         let function = driver.functions.get(function)?;
         let assembled = function.assembled.as_ref();
@@ -193,7 +197,10 @@ pub extern "C" fn cuOccupancyMaxPotentialBlockSize(
         };
         let blocks_of = |threads| {
             let dynamic = dynamic_shared_for.map_or(dynamic_shared_bytes, |bytes| bytes(threads));
-            resident_blocks(threads, dynamic.saturating_add(function.static_shared_bytes()))
+            resident_blocks(
+                threads,
+                dynamic.saturating_add(function.static_shared_bytes()),
+            )
         };
         let sizes = (32..most).step_by(32).chain([most]);
         let best = sizes.max_by_key(|&threads| threads * blocks_of(threads));

@@ -31,19 +31,38 @@ pub fn tools(toolchain: &Toolchain, plan: &Plan, arch: &Arch) -> Diagnostic {
     needed.retain(|program| !program.ends_with("ptxas"));
     let lld = clang.binary().with_file_name("ld.lld");
     if arch.vendor() == Vendor::Amd {
-        needed.push(if lld.exists() { &lld } else { Path::new("ld.lld") });
+        needed.push(if lld.exists() {
+            &lld
+        } else {
+            Path::new("ld.lld")
+        });
     }
-    let absent = needed.into_iter().filter(|program| which::which(program).is_err());
-    let mut missing: Vec<_> = absent.map(|program| format!("`{}` was not found", program.display())).collect();
+    let absent = needed
+        .into_iter()
+        .filter(|program| which::which(program).is_err());
+    let mut missing: Vec<_> = absent
+        .map(|program| format!("`{}` was not found", program.display()))
+        .collect();
     let companions = [toolchain.llvm_link(), toolchain.opt()];
-    missing.extend(companions.iter().filter_map(|tool| Some(tool.as_ref().err()?.message.clone())));
+    missing.extend(
+        companions
+            .iter()
+            .filter_map(|tool| Some(tool.as_ref().err()?.message.clone())),
+    );
     if missing.is_empty() {
-        let found: Vec<_> = companions.iter().flatten().map(ToString::to_string).collect();
+        let found: Vec<_> = companions
+            .iter()
+            .flatten()
+            .map(ToString::to_string)
+            .collect();
         return Diagnostic::notice(format!("{}, and clang's offload tools", found.join(", ")));
     }
     let error = Diagnostic::error("some of clang's tools are missing");
     let error = missing.into_iter().fold(error, Diagnostic::note);
-    install(error, &format!("llvm-{0} clang-tools-{0} lld-{0}", clang.major))
+    install(
+        error,
+        &format!("llvm-{0} clang-tools-{0} lld-{0}", clang.major),
+    )
 }
 
 pub fn host_library(clang: &Clang, plan: &Plan) -> Diagnostic {
@@ -53,7 +72,11 @@ pub fn host_library(clang: &Clang, plan: &Plan) -> Diagnostic {
         ("libomp.so", plan.library("libomp.so").is_some()),
         ("libomptarget.so", offload.is_some()),
     ];
-    let missing: Vec<_> = parts.iter().filter(|(_, found)| !found).map(|(name, _)| *name).collect();
+    let missing: Vec<_> = parts
+        .iter()
+        .filter(|(_, found)| !found)
+        .map(|(name, _)| *name)
+        .collect();
     let major = clang.major;
     let packages = match major {
         FIRST_WITH_OFFLOAD_PACKAGE.. => format!("libomp-{major}-dev liboffload-{major}-dev"),
@@ -69,14 +92,25 @@ pub fn host_library(clang: &Clang, plan: &Plan) -> Diagnostic {
         Some(release) => {
             let shown = library.display();
             let error = Diagnostic::error(format!("`{shown}` is LLVM {release}'s, not {major}'s"));
-            install(super::runtime::cure_by_library_path(error, &library), &packages)
+            install(
+                super::runtime::cure_by_library_path(error, &library),
+                &packages,
+            )
         }
     }
 }
 
 fn has_header(clang: &Clang) -> bool {
     let mut command = Command::new(&clang.path);
-    command.args(["-fopenmp", "-fsyntax-only", "-include", "omp.h", "-x", "c", "/dev/null"]);
+    command.args([
+        "-fopenmp",
+        "-fsyntax-only",
+        "-include",
+        "omp.h",
+        "-x",
+        "c",
+        "/dev/null",
+    ]);
     command.output().is_ok_and(|output| output.status.success())
 }
 
@@ -87,5 +121,7 @@ fn release_of(library: &Path) -> Option<u32> {
 }
 
 fn install(problem: Diagnostic, packages: &str) -> Diagnostic {
-    problem.help(format!("sudo apt install {packages}")).help(WITHOUT_ROOT)
+    problem
+        .help(format!("sudo apt install {packages}"))
+        .help(WITHOUT_ROOT)
 }

@@ -31,14 +31,18 @@ pub fn cuda(found: &Result<Option<Cuda>>, clang: Option<&Clang>, arch: &Arch) ->
     };
     let place = format!("`{}` ({})", cuda.path.display(), cuda.reason);
     let parts = ["bin/nvlink", "nvvm/libdevice/libdevice.10.bc"];
-    let missing = parts.into_iter().find(|part| !cuda.path.join(part).exists());
+    let missing = parts
+        .into_iter()
+        .find(|part| !cuda.path.join(part).exists());
     let problem = match (missing, release(cuda)) {
         (Some(part), _) => format!("{place} has no {part}"),
         (None, None) => format!("the ptxas of {place} does not run"),
         (None, Some(release)) => match clang {
             Some(clang) if clang.major < FIRST_LLVM_FOR_CUDA_13 && !is_before_13(&release) => {
                 let llvm = clang.major;
-                format!("LLVM {llvm}'s host library rejects the cubins of CUDA {release}, in {place}")
+                format!(
+                    "LLVM {llvm}'s host library rejects the cubins of CUDA {release}, in {place}"
+                )
             }
             _ => return Diagnostic::notice(format!("{release} in {place}")),
         },
@@ -54,9 +58,19 @@ pub fn missing_cuda(clang: Option<&Clang>) -> Diagnostic {
 
 /// Such as `13.0`.
 fn release(cuda: &Cuda) -> Option<String> {
-    let output = tool_command(cuda.path.join("bin/ptxas")).arg("--version").output().ok()?;
+    let output = tool_command(cuda.path.join("bin/ptxas"))
+        .arg("--version")
+        .output()
+        .ok()?;
     let banner = String::from_utf8_lossy(&output.stdout);
-    Some(banner.split_once("release ")?.1.split(',').next()?.to_owned())
+    Some(
+        banner
+            .split_once("release ")?
+            .1
+            .split(',')
+            .next()?
+            .to_owned(),
+    )
 }
 
 fn is_before_13(release: &str) -> bool {
@@ -79,7 +93,10 @@ pub fn gpus(gpus: &[Gpu]) -> Diagnostic {
     if gpus.is_empty() {
         return Diagnostic::notice("none; `devrt run` uses the emulator");
     }
-    let names: Vec<_> = gpus.iter().map(|gpu| format!("{} ({})", gpu.name, gpu.arch)).collect();
+    let names: Vec<_> = gpus
+        .iter()
+        .map(|gpu| format!("{} ({})", gpu.name, gpu.arch))
+        .collect();
     let names = names.join(", ");
     if gpus.iter().all(|gpu| gpu.arch.vendor() != Vendor::Nvidia) {
         return Diagnostic::notice(names);
@@ -95,9 +112,11 @@ pub fn gpus(gpus: &[Gpu]) -> Diagnostic {
                     quoted(library)
                 ))
         }
-        DriverLibrary::Missing => Diagnostic::error(format!("{names}, but no `libcuda.so.1` loads"))
-            .help("sudo apt install libcuda1")
-            .help("export DEVRT_DEVICE=emulator"),
+        DriverLibrary::Missing => {
+            Diagnostic::error(format!("{names}, but no `libcuda.so.1` loads"))
+                .help("sudo apt install libcuda1")
+                .help("export DEVRT_DEVICE=emulator")
+        }
     }
 }
 
@@ -111,8 +130,10 @@ pub fn environment() -> Diagnostic {
         Diagnostic::warning("CUDA_VISIBLE_DEVICES hides every NVIDIA GPU")
             .help("unset CUDA_VISIBLE_DEVICES")
     } else if !matches!(device.trim(), "" | "0") {
-        Diagnostic::warning(format!("OMP_DEFAULT_DEVICE is {device}, but the emulator is device 0"))
-            .help("unset OMP_DEFAULT_DEVICE")
+        Diagnostic::warning(format!(
+            "OMP_DEFAULT_DEVICE is {device}, but the emulator is device 0"
+        ))
+        .help("unset OMP_DEFAULT_DEVICE")
     } else {
         Diagnostic::notice("no variable turns offloading off")
     }

@@ -20,11 +20,15 @@ impl Plan {
         // Clang prints its commands even when it also misses a library.
         let printed = command.args(["-x", "c", "/dev/null"]).output();
         let printed = printed.map(|output| output.stderr).unwrap_or_default();
-        let commands: Vec<_> = devrt_toolchain::printed_commands(&String::from_utf8_lossy(&printed)).collect();
+        let commands: Vec<_> =
+            devrt_toolchain::printed_commands(&String::from_utf8_lossy(&printed)).collect();
         let link = commands.last().into_iter().flatten();
         let named = link.filter_map(|word| word.strip_prefix("-L").map(PathBuf::from));
         let library_folders = named.chain([clang.library_dir()]).collect();
-        Self { commands, library_folders }
+        Self {
+            commands,
+            library_folders,
+        }
     }
 
     pub fn programs(&self) -> impl Iterator<Item = &String> {

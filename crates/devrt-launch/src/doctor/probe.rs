@@ -31,8 +31,13 @@ pub fn run_kernel(clang: &Clang, config: &Path, arch: &Arch, choice: Choice) -> 
     let failure = |what: String| {
         let printed = fs::read_to_string(&log).unwrap_or_default();
         let lines = printed.lines().take(MOST_LINES_SHOWN);
-        let retry = format!("devrt run --clang {} --cflags=-v SOURCE  # shows each step", quoted(&clang.path));
-        lines.fold(Diagnostic::error(what), Diagnostic::note).help(retry)
+        let retry = format!(
+            "devrt run --clang {} --cflags=-v SOURCE  # shows each step",
+            quoted(&clang.path)
+        );
+        lines
+            .fold(Diagnostic::error(what), Diagnostic::note)
+            .help(retry)
     };
 
     let compilation = Compilation {
@@ -49,7 +54,12 @@ pub fn run_kernel(clang: &Clang, config: &Path, arch: &Arch, choice: Choice) -> 
     command.stderr(messages()?);
     let outcome = run.start(command)?;
     if !outcome.status.success() || outcome.launched == Some(false) {
-        return Err(failure(format!("a kernel failed on {device} ({})", outcome.status)));
+        return Err(failure(format!(
+            "a kernel failed on {device} ({})",
+            outcome.status
+        )));
     }
-    Ok(format!("a reduction compiled for {arch} and gave the right sum on {device}"))
+    Ok(format!(
+        "a reduction compiled for {arch} and gave the right sum on {device}"
+    ))
 }

@@ -17,29 +17,44 @@ pub fn picked(clang: &Clang, plan: &Plan, arch: &Arch) -> Diagnostic {
     let build = format!("devrt build --clang {} --arch {arch}", quoted(&clang.path));
     let files: Vec<_> = wanted.iter().flatten().collect();
     if let Some(stale) = files.iter().find_map(|file| objection(clang, file)) {
-        return stale.help(format!("{build}  # then compile with --config=build/devrt.cfg"));
+        return stale.help(format!(
+            "{build}  # then compile with --config=build/devrt.cfg"
+        ));
     }
     let mut finding = match files.len() {
-        all if all == wanted.len() => Diagnostic::notice(format!("clang finds one for {arch} by itself")),
+        all if all == wanted.len() => {
+            Diagnostic::notice(format!("clang finds one for {arch} by itself"))
+        }
         0 => Diagnostic::warning(format!("clang finds none for {arch} by itself")),
         _ => Diagnostic::warning(format!("clang finds only part of one for {arch} by itself")),
     };
     for file in &files {
-        let through = if is_on_library_path(file) { ", through LIBRARY_PATH" } else { "" };
+        let through = if is_on_library_path(file) {
+            ", through LIBRARY_PATH"
+        } else {
+            ""
+        };
         finding = finding.note(format!("it takes `{}`{through}", file.display()));
     }
     if files.len() < wanted.len() {
         finding = finding
             .note("`devrt run SOURCE` brings its own")
-            .help(format!("{build}  # then compile with --config=build/devrt.cfg"))
-            .help(format!("{build} && sudo devrt install  # then no flag is needed"));
+            .help(format!(
+                "{build}  # then compile with --config=build/devrt.cfg"
+            ))
+            .help(format!(
+                "{build} && sudo devrt install  # then no flag is needed"
+            ));
     }
     finding
 }
 
 /// The runtime that is added while linking.
 fn archive(clang: &Clang, plan: &Plan, arch: &Arch) -> Option<PathBuf> {
-    if !clang.runtime_search().is_ok_and(|search| search.archive_per_triple) {
+    if !clang
+        .runtime_search()
+        .is_ok_and(|search| search.archive_per_triple)
+    {
         return plan.library("libomptarget.devicertl.a");
     }
     let own = clang.library_dir();
@@ -53,10 +68,17 @@ fn objection(clang: &Clang, file: &Path) -> Option<Diagnostic> {
         Ok(found) if !found.images.iter().any(|image| image.is_runtime) => {
             "it holds no device runtime".to_owned()
         }
-        Ok(found) => Some(found.verdict(clang)).filter(|verdict| !verdict.usable)?.reason,
+        Ok(found) => {
+            Some(found.verdict(clang))
+                .filter(|verdict| !verdict.usable)?
+                .reason
+        }
     };
     let message = format!("clang would take `{}`, which it cannot use", file.display());
-    Some(cure_by_library_path(Diagnostic::error(message).note(reason), file))
+    Some(cure_by_library_path(
+        Diagnostic::error(message).note(reason),
+        file,
+    ))
 }
 
 /// If `file` is found through `LIBRARY_PATH`, adds the command that takes its folder off.

@@ -46,7 +46,9 @@ impl<'a> Reader<'a> {
                 Err(complaint) => image.unreadable = Some(complaint),
             }
         } else {
-            let known = self.complaints.entry((header.producer, header.triple.clone()));
+            let known = self
+                .complaints
+                .entry((header.producer, header.triple.clone()));
             image.unreadable = known.or_insert_with(|| read_as_text().err()).clone();
         }
         Ok(image)
@@ -93,7 +95,12 @@ fn kernels(ir: &str) -> Vec<Kernel> {
         mentioned.retain(|name| !variables.contains_key(name));
     }
     let describe = |name| Kernel {
-        mode: Mode::of(variables.get(&*environment_of(name)).map(|v| leading_bytes(v)).as_deref()),
+        mode: Mode::of(
+            variables
+                .get(&*environment_of(name))
+                .map(|v| leading_bytes(v))
+                .as_deref(),
+        ),
         name: name.to_owned(),
         registers: None,
         shared_bytes: None,
@@ -113,5 +120,7 @@ fn globals(text: &str) -> impl Iterator<Item = &str> {
 /// The `i8` values in a constant such as `{ i8 0, i8 1, i8 2, i32 1 }`.
 fn leading_bytes(constant: &str) -> Vec<u8> {
     let values = constant.split("i8 ").skip(1);
-    values.map_while(|value| value.split(',').next()?.parse().ok()).collect()
+    values
+        .map_while(|value| value.split(',').next()?.parse().ok())
+        .collect()
 }

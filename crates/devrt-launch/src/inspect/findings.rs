@@ -20,16 +20,28 @@ pub struct Verdict {
 impl Inspection {
     pub fn architectures(&self) -> BTreeSet<&Arch> {
         let images = self.images.iter();
-        images.filter_map(|image| image.architecture.as_ref()).collect()
+        images
+            .filter_map(|image| image.architecture.as_ref())
+            .collect()
     }
 
     /// Whether `clang`, which the file was inspected with, can link it with its own code.
     pub fn verdict(&self, clang: &Clang) -> Verdict {
-        let releases = self.images.iter().map(|image| &image.llvm).chain([&self.llvm]);
+        let releases = self
+            .images
+            .iter()
+            .map(|image| &image.llvm)
+            .chain([&self.llvm]);
         let other = releases.flatten().filter_map(|release| major(release));
         let other = other.filter(|&made| made != clang.major).max();
-        let uses_runtime = self.images.iter().any(|i| i.is_runtime || !i.kernels.is_empty());
-        let unreadable = self.images.iter().find_map(|image| image.unreadable.as_ref());
+        let uses_runtime = self
+            .images
+            .iter()
+            .any(|i| i.is_runtime || !i.kernels.is_empty());
+        let unreadable = self
+            .images
+            .iter()
+            .find_map(|image| image.unreadable.as_ref());
         let (usable, reason) = match (other, unreadable) {
             (Some(made), _) if made > clang.major => (
                 false,
@@ -75,14 +87,16 @@ impl Inspection {
         }
         if !self.images.iter().any(|image| image.has_ptx) {
             let warning = Diagnostic::warning("the emulator cannot run it");
-            problems.push(match self.images.iter().any(|i| i.format == Format::Cubin) {
-                true => warning
-                    .note("its cubins hold no PTX")
-                    .help("compile and link with `-gline-tables-only` or `-g`"),
-                false => warning
-                    .note("it has no machine code for an NVIDIA GPU")
-                    .help("add `--offload-arch=sm_80 -gline-tables-only`"),
-            });
+            problems.push(
+                match self.images.iter().any(|i| i.format == Format::Cubin) {
+                    true => warning
+                        .note("its cubins hold no PTX")
+                        .help("compile and link with `-gline-tables-only` or `-g`"),
+                    false => warning
+                        .note("it has no machine code for an NVIDIA GPU")
+                        .help("add `--offload-arch=sm_80 -gline-tables-only`"),
+                },
+            );
         }
         problems
     }

@@ -100,7 +100,10 @@ pub enum Mode {
 impl Mode {
     /// From the start of the kernel's environment, if it has one.
     fn of(environment: Option<&[u8]>) -> Self {
-        match environment.and_then(|bytes| bytes.get(2)).map(|mode| mode & 3) {
+        match environment
+            .and_then(|bytes| bytes.get(2))
+            .map(|mode| mode & 3)
+        {
             Some(1) => Self::Generic,
             Some(2) => Self::Spmd,
             Some(3) => Self::GenericSpmd,
@@ -198,7 +201,9 @@ impl Reader<'_> {
             };
             return Ok(Some(Inspection::of(kind, vec![image])));
         }
-        elf_machine(bytes).map(|_| self.host_file(bytes)).transpose()
+        elf_machine(bytes)
+            .map(|_| self.host_file(bytes))
+            .transpose()
     }
 
     fn host_file(&mut self, bytes: &[u8]) -> Result<Inspection, Damage> {

@@ -69,7 +69,11 @@ pub fn run(args: Args) -> Result<ExitCode> {
         }
         checks.iter().try_for_each(|check| describe(out, check))
     })?;
-    Ok(if is_healthy { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    Ok(if is_healthy {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::FAILURE
+    })
 }
 
 fn try_a_kernel(setup: &Setup, choice: Result<Choice>) -> Result<String> {
@@ -83,7 +87,12 @@ fn try_a_kernel(setup: &Setup, choice: Result<Choice>) -> Result<String> {
         arch: &setup.arch,
         debug: false,
     };
-    run_kernel(&toolchain.clang, &recipe.build()?.config, &setup.arch, choice)
+    run_kernel(
+        &toolchain.clang,
+        &recipe.build()?.config,
+        &setup.arch,
+        choice,
+    )
 }
 
 fn describe(out: &mut dyn Write, check: &Check) -> io::Result<()> {
@@ -95,5 +104,7 @@ fn describe(out: &mut dyn Write, check: &Check) -> io::Result<()> {
     writeln!(out, "{status:8} {:15} {}", check.name, check.message)?;
     let notes = check.notes.iter().map(|note| ("note:", note));
     let cures = check.cures.iter().map(|cure| ("cure:", cure));
-    notes.chain(cures).try_for_each(|(label, text)| writeln!(out, "{label:>24} {text}"))
+    notes
+        .chain(cures)
+        .try_for_each(|(label, text)| writeln!(out, "{label:>24} {text}"))
 }

@@ -73,7 +73,8 @@ fn as_json(
         "usable": verdict.usable,
         "reason": verdict.reason,
     })));
-    let problem = |p: &Diagnostic| json!({"message": p.message, "notes": p.notes, "cures": p.helps});
+    let problem =
+        |p: &Diagnostic| json!({"message": p.message, "notes": p.notes, "cures": p.helps});
     object["problems"] = problems.iter().map(problem).collect();
     object
 }
@@ -101,11 +102,17 @@ fn describe(
         let can = if *usable { "can" } else { "cannot" };
         writeln!(out, "{clang} {can} use it: {reason}")?;
     }
-    inspection.images.iter().try_for_each(|image| describe_image(out, image))
+    inspection
+        .images
+        .iter()
+        .try_for_each(|image| describe_image(out, image))
 }
 
 fn describe_image(out: &mut dyn Write, image: &Image) -> io::Result<()> {
-    let architecture = image.architecture.as_ref().map_or("any", |arch| arch.name());
+    let architecture = image
+        .architecture
+        .as_ref()
+        .map_or("any", |arch| arch.name());
     let format = match image.format {
         Format::Bitcode if image.is_runtime => "a device runtime in bitcode",
         Format::Bitcode => "bitcode",

@@ -2,10 +2,10 @@
 
 mod build;
 mod completions;
-mod flags;
-mod install;
 mod doctor;
+mod flags;
 mod inspect;
+mod install;
 mod run;
 
 use std::process::ExitCode;

@@ -16,7 +16,11 @@ fn check(run: &Finished, name: &str) -> Value {
     for check in checks.iter().filter(|check| check["status"] != "ok") {
         assert!(check["cures"][0].is_string(), "{check}");
     }
-    checks.iter().find(|check| check["name"] == name).unwrap().clone()
+    checks
+        .iter()
+        .find(|check| check["name"] == name)
+        .unwrap()
+        .clone()
 }
 
 #[test]
@@ -34,11 +38,19 @@ fn a_stale_runtime_on_library_path_is_found_with_its_cure() {
     let planted = stale.path().join("libomptarget-nvptx.bc");
     fs::copy(old.join("lib/libomptarget-nvptx-sm_80.bc"), &planted).unwrap();
     let mut doctor = devrt("doctor --json --clang clang-22");
-    doctor.env("LIBRARY_PATH", format!("/opt/my libs:{}", stale.path().display()));
+    doctor.env(
+        "LIBRARY_PATH",
+        format!("/opt/my libs:{}", stale.path().display()),
+    );
     let run = finish(&mut doctor).exited(1);
 
     let runtime = check(&run, "device runtime");
-    assert!(runtime["message"].as_str().unwrap().contains(planted.to_str().unwrap()));
+    assert!(
+        runtime["message"]
+            .as_str()
+            .unwrap()
+            .contains(planted.to_str().unwrap())
+    );
     assert!(runtime["notes"][0].as_str().unwrap().contains("LLVM 19"));
     assert_eq!(runtime["cures"][0], "export LIBRARY_PATH='/opt/my libs'");
     // What devrt compiles itself does not fall into the trap.
@@ -47,28 +59,58 @@ fn a_stale_runtime_on_library_path_is_found_with_its_cure() {
 
 #[test]
 fn a_fitting_runtime_on_library_path_is_named() {
-    let libraries = WORKSHOP.runtime_folder(Clang::V22, Runtime::Ours).unwrap().join("lib");
+    let libraries = WORKSHOP
+        .runtime_folder(Clang::V22, Runtime::Ours)
+        .unwrap()
+        .join("lib");
     let path = format!("{0}:{0}/nvptx64-nvidia-cuda", libraries.display());
     let run = finish(devrt("doctor --json --clang clang-22").env("LIBRARY_PATH", path));
     let runtime = check(&run.succeeded(), "device runtime");
     assert_eq!(runtime["status"], "ok");
-    assert!(runtime["notes"][1].as_str().unwrap().ends_with("libompdevice.a`, through LIBRARY_PATH"));
+    assert!(
+        runtime["notes"][1]
+            .as_str()
+            .unwrap()
+            .ends_with("libompdevice.a`, through LIBRARY_PATH")
+    );
 }
 
 #[test]
 fn a_bare_machine_gets_a_cure_for_each_lack() {
     let home = folder();
     let mut doctor = devrt("doctor --json");
-    let run = finish(doctor.env_clear().env("HOME", home.path()).env("PATH", home.path())).exited(1);
-    assert!(check(&run, "clang")["cures"].to_string().contains("apt install clang-22"));
-    assert!(check(&run, "CUDA")["cures"].to_string().contains("pip install"));
+    let run = finish(
+        doctor
+            .env_clear()
+            .env("HOME", home.path())
+            .env("PATH", home.path()),
+    )
+    .exited(1);
+    assert!(
+        check(&run, "clang")["cures"]
+            .to_string()
+            .contains("apt install clang-22")
+    );
+    assert!(
+        check(&run, "CUDA")["cures"]
+            .to_string()
+            .contains("pip install")
+    );
 }
 
 #[test]
 fn clang_19_is_told_what_it_lacks_and_which_cuda_suits_it() {
     let run = finish(&mut devrt("doctor --json --clang clang-19")).exited(1);
-    assert!(check(&run, "host library")["cures"].to_string().contains("libomp-19-dev"));
-    assert!(check(&run, "CUDA")["cures"].to_string().contains("cuda-nvcc-tools=12"));
+    assert!(
+        check(&run, "host library")["cures"]
+            .to_string()
+            .contains("libomp-19-dev")
+    );
+    assert!(
+        check(&run, "CUDA")["cures"]
+            .to_string()
+            .contains("cuda-nvcc-tools=12")
+    );
     assert_eq!(check(&run, "kernel")["status"], "error");
 }
 
@@ -76,5 +118,10 @@ fn clang_19_is_told_what_it_lacks_and_which_cuda_suits_it() {
 fn a_driver_without_its_link_is_noticed() {
     let run = with_card("a100", devrt("doctor --json")).succeeded();
     assert!(check(&run, "GPUs")["cures"].to_string().contains("ln -s"));
-    assert!(check(&run, "kernel")["message"].as_str().unwrap().ends_with("on the Pretend A100"));
+    assert!(
+        check(&run, "kernel")["message"]
+            .as_str()
+            .unwrap()
+            .ends_with("on the Pretend A100")
+    );
 }

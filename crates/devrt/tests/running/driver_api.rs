@@ -9,7 +9,8 @@ use crate::support::{Finished, devrt, finish, fixture, kept};
 
 static PROGRAM: LazyLock<PathBuf> = LazyLock::new(|| {
     let mut link = devrt("run -- cc -Wall -Werror -pthread -I");
-    link.arg(part("cuda-13").join("include")).arg(fixture("driver_api.c"));
+    link.arg(part("cuda-13").join("include"))
+        .arg(fixture("driver_api.c"));
     finish(link.args(["-lcuda", "-o"]).arg(kept("driver_api"))).succeeded();
     kept("driver_api")
 });

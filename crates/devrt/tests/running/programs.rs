@@ -18,39 +18,54 @@ fn output_keeps_its_order_and_the_device_is_named() {
 
 #[test]
 fn a_named_device_needs_no_comment() {
-    assert_eq!(finish(&mut scene("--device Emulator", "")).succeeded().stderr, "");
+    assert_eq!(
+        finish(&mut scene("--device Emulator", ""))
+            .succeeded()
+            .stderr,
+        ""
+    );
 }
 
 #[test]
 fn the_exit_status_is_the_programs() {
-    finish(&mut scene("", "fail")).exited(42).printed("sum 500500");
+    finish(&mut scene("", "fail"))
+        .exited(42)
+        .printed("sum 500500");
 }
 
 #[test]
 fn the_environment_cannot_send_the_program_to_the_host() {
     let mut run = scene("", "");
-    run.env("OMP_TARGET_OFFLOAD", "disabled").env("CUDA_VISIBLE_DEVICES", "");
+    run.env("OMP_TARGET_OFFLOAD", "disabled")
+        .env("CUDA_VISIBLE_DEVICES", "");
     finish(&mut run).succeeded().printed("sum 500500");
 }
 
 #[test]
 fn a_run_without_kernels_says_so() {
-    finish(&mut scene("", "idle")).succeeded().said("no kernel was launched");
-    finish(&mut devrt("run -- true")).succeeded().said("holds no GPU code");
+    finish(&mut scene("", "idle"))
+        .succeeded()
+        .said("no kernel was launched");
+    finish(&mut devrt("run -- true"))
+        .succeeded()
+        .said("holds no GPU code");
 }
 
 #[test]
 fn a_fault_ends_the_program_with_one_report() {
     let run = finish(&mut scene("", "overrun")).exited(70);
     assert_eq!(run.stdout, "before\nsum 500500\n");
-    run.said(&marked_line("scenes.c", "overrun")).never_said("omptarget");
+    run.said(&marked_line("scenes.c", "overrun"))
+        .never_said("omptarget");
 }
 
 #[test]
 fn the_host_librarys_pool_hides_no_stale_pointer() {
     let mut run = scene("", "stale");
     run.env("LIBOMPTARGET_MEMORY_MANAGER_THRESHOLD", "8192");
-    finish(&mut run).exited(70).said(&marked_line("scenes.c", "stale"));
+    finish(&mut run)
+        .exited(70)
+        .said(&marked_line("scenes.c", "stale"));
 }
 
 #[test]
@@ -76,12 +91,16 @@ fn the_timeout_says_where_the_kernel_is() {
 
 #[test]
 fn the_timeout_also_stops_host_code() {
-    finish(&mut devrt("run --timeout 100ms -- sleep 600")).exited(124).said("no kernel was running");
+    finish(&mut devrt("run --timeout 100ms -- sleep 600"))
+        .exited(124)
+        .said("no kernel was running");
 }
 
 #[test]
 fn host_threads_offload_at_once() {
-    finish(&mut scene("", "threads")).succeeded().printed("40 right");
+    finish(&mut scene("", "threads"))
+        .succeeded()
+        .printed("40 right");
 }
 
 #[test]
@@ -94,7 +113,10 @@ fn statistics_replace_the_old_file_and_outlive_a_fault() {
         panic!("one launch finished")
     };
     assert!(launch["kernel"].as_str().unwrap().contains("sum_to"));
-    assert_eq!((&launch["grid"], &launch["block"]), (&json!([4, 1, 1]), &json!([64, 1, 1])));
+    assert_eq!(
+        (&launch["grid"], &launch["block"]),
+        (&json!([4, 1, 1]), &json!([64, 1, 1]))
+    );
     let count = |name| launch[name].as_u64().unwrap();
     assert!(count("thread_instructions") > count("warp_instructions"));
     assert!(count("warp_instructions") > count("barriers") && count("barriers") > 0);
@@ -111,7 +133,10 @@ fn an_unwritable_statistics_file_is_refused_before_the_run() {
 fn a_seed_repeats_its_counts() {
     let counts = || {
         let mut run = scene("--seed 5 --stats /dev/stdout", "");
-        finish(&mut run).succeeded().printed("warp_instructions").stdout
+        finish(&mut run)
+            .succeeded()
+            .printed("warp_instructions")
+            .stdout
     };
     assert_eq!(counts(), counts());
 }
@@ -121,14 +146,23 @@ fn the_summary_is_for_terminals() {
     let piped = finish(&mut scene("--stats /dev/null", ""));
     piped.succeeded().never_said("warp instr.");
     let mut terminal = as_user(Command::new("script"));
-    terminal.args(["-qec", r#""$DEVRT" run --stats /dev/null -- "$SCENES""#, "/dev/null"]);
+    terminal.args([
+        "-qec",
+        r#""$DEVRT" run --stats /dev/null -- "$SCENES""#,
+        "/dev/null",
+    ]);
     terminal.env("DEVRT", DEVRT).env("SCENES", &*SCENES);
-    finish(&mut terminal).succeeded().printed("warp instr.").printed("sum_to");
+    finish(&mut terminal)
+        .succeeded()
+        .printed("warp instr.")
+        .printed("sum_to");
 }
 
 #[test]
 fn the_profile_names_source_lines() {
-    finish(&mut scene("--profile", "")).succeeded().said(&marked_line("scenes.c", "summing"));
+    finish(&mut scene("--profile", ""))
+        .succeeded()
+        .said(&marked_line("scenes.c", "summing"));
 }
 
 #[test]
@@ -137,12 +171,18 @@ fn the_card_takes_the_images_architecture_even_behind_a_script() {
     let mut build = devrt("build --arch sm_75,sm_90 --clang clang-22 --out");
     finish(build.arg(folder.path())).succeeded();
     let mut clang = Command::new("clang-22");
-    clang.args(["-fopenmp", "--offload-arch=sm_75,sm_90", "-gline-tables-only"]);
+    clang.args([
+        "-fopenmp",
+        "--offload-arch=sm_75,sm_90",
+        "-gline-tables-only",
+    ]);
     clang.arg("--config=./devrt.cfg").arg(fixture("answer.c"));
     finish(clang.current_dir(&folder)).succeeded();
     for options in ["", "--arch sm_75"] {
         let mut run = devrt(&format!("run {options} -- sh -c ./a.out"));
-        finish(run.current_dir(&folder)).succeeded().printed("answer 42");
+        finish(run.current_dir(&folder))
+            .succeeded()
+            .printed("answer 42");
     }
     let other = finish(devrt("run --arch sm_80 -- ./a.out").current_dir(&folder));
     assert!(!other.said("no kernel was launched").status.success());
@@ -151,7 +191,9 @@ fn the_card_takes_the_images_architecture_even_behind_a_script() {
 #[test]
 fn an_image_without_ptx_names_the_flag() {
     let program = build("no-ptx", v22(), "answer.c", &["-g0"]);
-    finish(devrt("run --").arg(program)).exited(70).said("-gline-tables-only");
+    finish(devrt("run --").arg(program))
+        .exited(70)
+        .said("-gline-tables-only");
 }
 
 #[test]
@@ -177,17 +219,27 @@ fn what_cannot_be_run_is_explained() {
 fn each_mpi_rank_writes_its_own_statistics() {
     let folder = folder();
     let mut run = devrt("run");
-    let flags = finish(Command::new("mpicc").arg("--showme")).succeeded().stdout;
+    let flags = finish(Command::new("mpicc").arg("--showme"))
+        .succeeded()
+        .stdout;
     let (_compiler, flags) = flags.split_once(' ').unwrap();
     run.args(["--stats", "stats.json", "--cflags", flags]);
     run.arg(checkout().join("examples/mpi/pi.c"));
 
     let mut mpirun = as_user(Command::new("mpirun"));
     mpirun.args(["-n", "4", "--oversubscribe", "--allow-run-as-root"]);
-    mpirun.args(["--mca", "btl", "self,vader"]).arg(DEVRT).args(run.get_args());
-    finish(mpirun.current_dir(&folder)).succeeded().printed("pi = 3.14159265 from 4 ranks");
+    mpirun
+        .args(["--mca", "btl", "self,vader"])
+        .arg(DEVRT)
+        .args(run.get_args());
+    finish(mpirun.current_dir(&folder))
+        .succeeded()
+        .printed("pi = 3.14159265 from 4 ranks");
     for rank in 0..4 {
-        assert_eq!(launches(&folder.path().join(format!("stats.{rank}.json"))).len(), 1);
+        assert_eq!(
+            launches(&folder.path().join(format!("stats.{rank}.json"))).len(),
+            1
+        );
     }
     assert_eq!(fs::read_dir(&folder).unwrap().count(), 4);
 }

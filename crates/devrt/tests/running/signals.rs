@@ -17,16 +17,26 @@ const SIGTERM: i32 = 15;
 /// of temporary files left. Every descendant holds the pipe, so its end shows that all are gone.
 fn interrupt(mut run: Command, signal: i32) -> (ExitStatus, usize) {
     let temporary = folder();
-    run.env("TMPDIR", temporary.path()).stdout(Stdio::piped()).stderr(Stdio::null());
+    run.env("TMPDIR", temporary.path())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null());
     let mut devrt = run.spawn().unwrap();
     let mut output = BufReader::new(devrt.stdout.take().unwrap());
-    assert!(output.by_ref().lines().any(|line| line.unwrap() == "started"));
+    assert!(
+        output
+            .by_ref()
+            .lines()
+            .any(|line| line.unwrap() == "started")
+    );
     let kill = format!("kill -{signal} {}", devrt.id());
     finish(Command::new("sh").args(["-c", &kill])).succeeded();
     let mut rest = String::new();
     output.read_to_string(&mut rest).unwrap();
     assert_eq!(rest, "");
-    (devrt.wait().unwrap(), fs::read_dir(&temporary).unwrap().count())
+    (
+        devrt.wait().unwrap(),
+        fs::read_dir(&temporary).unwrap().count(),
+    )
 }
 
 fn script(text: &str) -> Command {
@@ -37,7 +47,10 @@ fn script(text: &str) -> Command {
 
 #[test]
 fn a_program_that_dies_of_a_signal_takes_devrt_the_same_way() {
-    assert_eq!(finish(&mut scene("", "abort")).status.signal(), Some(SIGABRT));
+    assert_eq!(
+        finish(&mut scene("", "abort")).status.signal(),
+        Some(SIGABRT)
+    );
 }
 
 #[test]

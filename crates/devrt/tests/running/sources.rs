@@ -14,7 +14,9 @@ const BUILDING: &str = "building the device runtime";
 fn c_and_cxx_mix_and_take_flags_and_arguments() {
     let mut run = devrt("run -O3 -foffload-lto -DSCALE=1 mixed.cpp twice.c -std=c++20 --cflags");
     run.args(["-USCALE '-DSCALE=(4 + 5)'", "--", "two words"]);
-    finish(run.current_dir(fixture(""))).succeeded().printed("two words 6 202002\n");
+    finish(run.current_dir(fixture("")))
+        .succeeded()
+        .printed("two words 6 202002\n");
 }
 
 #[test]
@@ -23,25 +25,43 @@ fn another_clang_can_be_chosen() {
     let mut run = devrt("run --clang clang-19 --cuda-path");
     run.arg(Clang::V19.cuda()).arg("-L").arg(&host);
     run.arg("-I").arg(host.join("clang/19/include"));
-    finish(run.arg(fixture("answer.c"))).succeeded().printed("answer 42");
+    finish(run.arg(fixture("answer.c")))
+        .succeeded()
+        .printed("answer 42");
 }
 
 #[test]
 fn clangs_errors_reach_the_user() {
-    finish(devrt("run").arg(fixture("mixed.cpp"))).exited(1).said("undeclared identifier 'SCALE'");
+    finish(devrt("run").arg(fixture("mixed.cpp")))
+        .exited(1)
+        .said("undeclared identifier 'SCALE'");
 }
 
 #[test]
 fn missing_cuda_comes_with_the_command_that_fetches_it() {
     let home = folder();
     let mut run = devrt("run");
-    run.env_clear().env("HOME", home.path()).env("PATH", "/usr/bin:/bin");
-    finish(run.arg(fixture("answer.c"))).exited(1).said("pip install");
+    run.env_clear()
+        .env("HOME", home.path())
+        .env("PATH", "/usr/bin:/bin");
+    finish(run.arg(fixture("answer.c")))
+        .exited(1)
+        .said("pip install");
 }
 
 fn files_under(folder: &Path) -> Vec<PathBuf> {
-    let entries = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    entries.flat_map(|path| if path.is_dir() { files_under(&path) } else { vec![path] }).collect()
+    let entries = fs::read_dir(folder)
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
+    entries
+        .flat_map(|path| {
+            if path.is_dir() {
+                files_under(&path)
+            } else {
+                vec![path]
+            }
+        })
+        .collect()
 }
 
 /// The installed case in small: one copied executable, with a cache and paths of its own.
@@ -55,7 +75,8 @@ fn a_lone_copy_works_in_odd_folders_and_mends_its_cache() {
     fs::copy(fixture("answer.c"), home.join("-an $answer.c")).unwrap();
     let run = || {
         let mut run = as_user(Command::new(home.join("devrt")));
-        run.env("XDG_CACHE_HOME", home.join("cache")).env("TMPDIR", &home);
+        run.env("XDG_CACHE_HOME", home.join("cache"))
+            .env("TMPDIR", &home);
         // Cargo points this at the folder where it built the stand-in driver.
         run.env_remove("LD_LIBRARY_PATH");
         run.args(["run", "./-an $answer.c"]).current_dir(&home);
@@ -74,6 +95,7 @@ fn a_lone_copy_works_in_odd_folders_and_mends_its_cache() {
 #[test]
 fn a_cache_that_cannot_be_written_only_costs_time() {
     let mut run = devrt("run");
-    run.env("XDG_CACHE_HOME", "/dev/null/cache").arg(fixture("answer.c"));
+    run.env("XDG_CACHE_HOME", "/dev/null/cache")
+        .arg(fixture("answer.c"));
     finish(&mut run).succeeded().printed("answer 42");
 }

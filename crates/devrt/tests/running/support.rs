@@ -22,7 +22,9 @@ pub fn v22() -> Config {
 }
 
 pub fn fixture(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/running/fixtures").join(name)
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("tests/running/fixtures")
+        .join(name)
 }
 
 /// Where a test keeps a file under a name that no other test uses.
@@ -34,7 +36,14 @@ pub fn kept(name: &str) -> PathBuf {
 
 pub fn build(name: &str, config: Config, source: &str, flags: &[&str]) -> PathBuf {
     let mut clang = WORKSHOP.clang(config).unwrap();
-    finish(clang.arg(fixture(source)).args(flags).arg("-o").arg(kept(name))).succeeded();
+    finish(
+        clang
+            .arg(fixture(source))
+            .args(flags)
+            .arg("-o")
+            .arg(kept(name)),
+    )
+    .succeeded();
     kept(name)
 }
 
@@ -91,7 +100,13 @@ pub fn finish(command: &mut Command) -> Finished {
 impl Finished {
     #[track_caller]
     pub fn exited(self, code: i32) -> Self {
-        assert_eq!(self.status.code(), Some(code), "{}{}", self.stdout, self.stderr);
+        assert_eq!(
+            self.status.code(),
+            Some(code),
+            "{}{}",
+            self.stdout,
+            self.stderr
+        );
         self
     }
 
@@ -102,13 +117,21 @@ impl Finished {
 
     #[track_caller]
     pub fn printed(self, text: &str) -> Self {
-        assert!(self.stdout.contains(text), "no `{text}` in:\n{}", self.stdout);
+        assert!(
+            self.stdout.contains(text),
+            "no `{text}` in:\n{}",
+            self.stdout
+        );
         self
     }
 
     #[track_caller]
     pub fn said(self, text: &str) -> Self {
-        assert!(self.stderr.contains(text), "no `{text}` in:\n{}", self.stderr);
+        assert!(
+            self.stderr.contains(text),
+            "no `{text}` in:\n{}",
+            self.stderr
+        );
         self
     }
 
@@ -132,6 +155,8 @@ pub fn launches(stats: &Path) -> Vec<Value> {
 /// `file:line` of the line in a fixture that ends in `// mark`.
 pub fn marked_line(source: &str, mark: &str) -> String {
     let text = fs::read_to_string(fixture(source)).unwrap();
-    let index = text.lines().position(|line| line.ends_with(&format!("// {mark}")));
+    let index = text
+        .lines()
+        .position(|line| line.ends_with(&format!("// {mark}")));
     format!("{source}:{}", index.unwrap() + 1)
 }

@@ -8,9 +8,7 @@ use std::{env, fs};
 
 use devrt_testkit::instructions::{self, libdevice};
 use devrt_testkit::kernels::{self, Contender, KERNELS};
-use devrt_testkit::offload::{
-    Clang, Config, Executable, Failure, Optimisation, Workshop, succeed,
-};
+use devrt_testkit::offload::{Clang, Config, Executable, Failure, Optimisation, Workshop, succeed};
 use devrt_testkit::parts::checkout;
 use devrt_testkit::programs::Program;
 use rayon::prelude::*;
@@ -37,7 +35,11 @@ pub fn assemble(tools: &Path, folder: &Path, architectures: &[&'static str]) -> 
         fs::create_dir_all(folder.join(part))?;
     }
     let mut executables = Vec::new();
-    for tool in [tools.join("devrt"), tools.join("ptx-tests"), env::current_exe()?] {
+    for tool in [
+        tools.join("devrt"),
+        tools.join("ptx-tests"),
+        env::current_exe()?,
+    ] {
         let copy = copy_into(&folder.join("bin"), &tool)?;
         succeed(Command::new("strip").arg(&copy))?;
         executables.push(copy);
@@ -80,9 +82,17 @@ fn build_suite(workshop: &Workshop, folder: &Path, arch: &'static str) -> Result
     let only = env::var("ONLY").unwrap_or_default();
 
     let mut programs = Vec::new();
-    for program in Program::all().into_iter().filter(|p| p.name.contains(&only)) {
+    for program in Program::all()
+        .into_iter()
+        .filter(|p| p.name.contains(&only))
+    {
         let configs = LEVELS.map(|level| program.adapt(Config::new(Clang::V22, level).arch(arch)));
-        programs.extend(configs.into_iter().flatten().map(|config| (program.clone(), config)));
+        programs.extend(
+            configs
+                .into_iter()
+                .flatten()
+                .map(|config| (program.clone(), config)),
+        );
     }
     let programs = programs.into_par_iter().map(|(program, config)| {
         let name = format!("{}-{:?}", program.name, config.optimisation);
@@ -93,9 +103,13 @@ fn build_suite(workshop: &Workshop, folder: &Path, arch: &'static str) -> Result
     let is_on_22 = |contender: &Contender| contender.config().is_none_or(|c| c.clang == Clang::V22);
     let contenders = || Contender::ALL.into_iter().filter(is_on_22);
     let kernels = KERNELS.into_iter().filter(|kernel| kernel.contains(&only));
-    let pairs: Vec<_> = kernels.flat_map(|k| contenders().map(move |c| (k, c))).collect();
+    let pairs: Vec<_> = kernels
+        .flat_map(|k| contenders().map(move |c| (k, c)))
+        .collect();
     let benchmarks = pairs.into_par_iter().map(|(kernel, contender)| {
-        let name = format!("{kernel} {contender}").replace(" -", "-").replace(' ', "-");
+        let name = format!("{kernel} {contender}")
+            .replace(" -", "-")
+            .replace(' ', "-");
         keep(name, kernels::build(workshop, kernel, contender, arch)).map(|path| Benchmark {
             path,
             kernel: kernel.to_owned(),
@@ -113,8 +127,13 @@ fn libraries_of(executables: &[PathBuf]) -> Result<BTreeSet<PathBuf>> {
     let listing = succeed(Command::new("ldd").args(executables))?;
     let lines = listing.lines().filter(|line| line.starts_with('\t'));
     let words = lines.flat_map(str::split_whitespace);
-    let mut libraries: BTreeSet<_> = words.filter(|w| w.starts_with('/')).map(PathBuf::from).collect();
-    let libc = libraries.iter().find(|library| library.ends_with("libc.so.6"));
+    let mut libraries: BTreeSet<_> = words
+        .filter(|w| w.starts_with('/'))
+        .map(PathBuf::from)
+        .collect();
+    let libc = libraries
+        .iter()
+        .find(|library| library.ends_with("libc.so.6"));
     let libc = libc.ok_or("ldd lists no libc.so.6")?.clone();
     libraries.extend(FOR_THE_DRIVER.map(|name| libc.with_file_name(name)));
     Ok(libraries)

@@ -74,7 +74,8 @@ fn choose(suites: Vec<Suite>, device: &str) -> Result<Suite> {
         }
         refusal = String::from_utf8_lossy(&tried.stderr).into_owned();
     }
-    let cure = "for another GPU, make the bundle with its architecture: make gpu-bundle ARCHS=sm_120";
+    let cure =
+        "for another GPU, make the bundle with its architecture: make gpu-bundle ARCHS=sm_120";
     Err(format!("nothing in this bundle runs here\n{refusal}{cure}").into())
 }
 
@@ -101,7 +102,9 @@ impl Session {
             Err(failure) => {
                 self.failed += 1;
                 println!("FAILED   {name}");
-                failure.lines().for_each(|line| println!("         | {line}"));
+                failure
+                    .lines()
+                    .for_each(|line| println!("         | {line}"));
             }
         }
     }
@@ -127,9 +130,14 @@ fn microseconds(run: &Run) -> Option<f64> {
 fn print_times(benchmarks: &[Benchmark], times: &[Option<f64>]) {
     println!("\n== microseconds for the fastest launch, by the host's clock");
     let cells: Vec<_> = benchmarks.iter().zip(times).collect();
-    for (index, row) in cells.chunk_by(|(a, _), (b, _)| a.kernel == b.kernel).enumerate() {
+    for (index, row) in cells
+        .chunk_by(|(a, _), (b, _)| a.kernel == b.kernel)
+        .enumerate()
+    {
         if index == 0 {
-            let names = row.iter().map(|(cell, _)| format!("{:>14}", cell.contender));
+            let names = row
+                .iter()
+                .map(|(cell, _)| format!("{:>14}", cell.contender));
             println!("{:10}{}", "", names.collect::<String>());
         }
         let figures = row.iter().map(|(_, time)| match time {

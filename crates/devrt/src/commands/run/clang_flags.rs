@@ -1,6 +1,6 @@
 //! The flags that `devrt run` passes on to clang, typed as they would be for clang itself.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 
@@ -17,9 +17,15 @@ impl clap::Args for ClangFlags {
     fn augment_args(command: Command) -> Command {
         let passed_on = |id| Arg::new(id).action(ArgAction::Append).requires("sources");
         let letters = LETTERS.map(|letter| {
-            passed_on(letter).short(letter.chars().next()).value_parser(value_parser!(OsString)).hide(true)
+            passed_on(letter)
+                .short(letter.chars().next())
+                .value_parser(value_parser!(OsString))
+                .hide(true)
         });
-        let debug = passed_on("g").short('g').action(ArgAction::SetTrue).hide(true);
+        let debug = passed_on("g")
+            .short('g')
+            .action(ArgAction::SetTrue)
+            .hide(true);
         let words = |text: &str| shlex::split(text).ok_or("a quotation mark is not closed");
         let any = passed_on("cflags")
             .long("cflags")
@@ -41,10 +47,14 @@ impl clap::FromArgMatches for ClangFlags {
         let mut flags = Vec::new();
         for letter in LETTERS {
             let values = matches.get_many::<OsString>(letter).into_iter().flatten();
-            let flag = |value| OsString::from_iter([&format!("-{letter}").into(), value]);
+            let flag =
+                |value: &OsString| ["-".as_ref(), letter.as_ref(), &**value].join(OsStr::new(""));
             flags.extend(places(letter).zip(values.map(flag)));
         }
-        let lists = matches.get_many::<Vec<String>>("cflags").into_iter().flatten();
+        let lists = matches
+            .get_many::<Vec<String>>("cflags")
+            .into_iter()
+            .flatten();
         for (place, words) in places("cflags").zip(lists) {
             flags.extend(words.iter().map(|word| (place, word.into())));
         }

@@ -107,7 +107,9 @@ fn run_program(name: &OsString, arguments: &[OsString], options: Options) -> Res
 }
 
 fn run_sources(args: &Args, options: Options) -> Result<ExitStatus> {
-    args.sources.iter().try_for_each(|source| check_source(source))?;
+    args.sources
+        .iter()
+        .try_for_each(|source| check_source(source))?;
     let choice = choose(&options, None)?;
     let arch = options.architecture(Some(&choice));
     let (toolchain, cuda) = (args.tools.toolchain()?, args.tools.cuda()?);
@@ -136,10 +138,11 @@ fn run_sources(args: &Args, options: Options) -> Result<ExitStatus> {
             command.args(&args.command);
             start(&run, command)
         }
-        Err(status) if status.code().is_some() => {
-            Err(Diagnostic::error(format!("{} could not build the program", toolchain.clang))
-                .help("if the fault is not in the sources, `devrt doctor` checks the tools"))
-        }
+        Err(status) if status.code().is_some() => Err(Diagnostic::error(format!(
+            "{} could not build the program",
+            toolchain.clang
+        ))
+        .help("if the fault is not in the sources, `devrt doctor` checks the tools")),
         Err(interrupted) => Ok(interrupted),
     }
 }
@@ -177,7 +180,13 @@ pub fn device_parser() -> impl TypedValueParser<Value = Device> {
 /// Seconds, or a number with one of `timeout`'s suffixes.
 fn duration(text: &str) -> Result<Duration, String> {
     let text = text.trim().to_ascii_lowercase();
-    let units = [("ms", 1e-3), ("s", 1.0), ("m", 60.0), ("h", 3600.0), ("", 1.0)];
+    let units = [
+        ("ms", 1e-3),
+        ("s", 1.0),
+        ("m", 60.0),
+        ("h", 3600.0),
+        ("", 1.0),
+    ];
     let seconds = units.into_iter().find_map(|(suffix, seconds)| {
         Some(text.strip_suffix(suffix)?.trim().parse::<f64>().ok()? * seconds)
     });

@@ -60,7 +60,10 @@ fn profile(title: &str, costs: &BTreeMap<String, Cost>) -> Table {
     costs.sort_by_key(|(_, cost)| Reverse(cost.warp_instructions));
     for (name, cost) in costs.into_iter().take(MOST_ROWS) {
         table.row([
-            format!("{:.1}%", 100.0 * cost.warp_instructions as f64 / total as f64),
+            format!(
+                "{:.1}%",
+                100.0 * cost.warp_instructions as f64 / total as f64
+            ),
             grouped(cost.warp_instructions),
             lanes(cost.thread_instructions, cost.warp_instructions),
             name.clone(),
@@ -71,5 +74,8 @@ fn profile(title: &str, costs: &BTreeMap<String, Cost>) -> Table {
 
 /// How many of a warp's 32 lanes take part in the average instruction.
 fn lanes(thread_instructions: u64, warp_instructions: u64) -> String {
-    format!("{:.1}", thread_instructions as f64 / warp_instructions.max(1) as f64)
+    format!(
+        "{:.1}",
+        thread_instructions as f64 / warp_instructions.max(1) as f64
+    )
 }
