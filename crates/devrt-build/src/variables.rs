@@ -19,6 +19,7 @@ pub const BUILD_RUNTIME: &str = "LIBOMPTARGET_BUILD_DEVICERTL_BCLIB";
 const NVPTX_DEBUG: &str = "LIBOMPTARGET_NVPTX_DEBUG";
 const DEVICE_DEBUG: &str = "LIBOMPTARGET_DEVICE_DEBUG";
 const MAX_SM: &str = "LIBOMPTARGET_NVPTX_MAX_SM";
+const GPU_LIBC: &str = "LIBOMPTARGET_GPU_LIBC_SUPPORT";
 const CUDA_ROOT: &str = "CUDA_TOOLKIT_ROOT_DIR";
 const HOST_COMPILER: &str = "CMAKE_C_COMPILER";
 const CROSS_COMPILING: &str = "CMAKE_CROSSCOMPILING";
@@ -36,6 +37,7 @@ const KNOWN: &[&str] = &[
     NVPTX_DEBUG,
     DEVICE_DEBUG,
     MAX_SM,
+    GPU_LIBC,
     CUDA_ROOT,
     HOST_COMPILER,
     CROSS_COMPILING,
@@ -98,6 +100,9 @@ impl Settings {
                     .help("give the number of multiprocessors, such as 108"));
             }
             variables.0.insert("MAX_SM".into(), count);
+        }
+        if variables.switch(GPU_LIBC)? == Some(true) {
+            variables.0.insert("OMPTARGET_HAS_LIBC".into(), "1".into());
         }
         Ok(Self {
             launcher: options

@@ -83,26 +83,22 @@ impl Toolchain {
         } else {
             "not building: no usable clang was found"
         };
-        let mut cure = None;
+        let mut error = Diagnostic::error(message);
+        error.notes.clone_from(&passed_over);
         for mut clang in candidates {
-            clang.reason = [clang.reason]
-                .iter()
-                .chain(&passed_over)
-                .cloned()
-                .collect::<Vec<_>>()
-                .join("; ");
-            match complete(clang) {
+            let unsuited = format!("`{}` does not suit", clang.path.display());
+            clang.reason = [&[clang.reason], &passed_over[..]].concat().join("; ");
+            let refusal = match complete(clang) {
                 Ok(toolchain) => return Ok(toolchain),
-                Err(refusal) => {
-                    cure = cure.or(Some(refusal.helps));
-                    passed_over.push(refusal.message);
-                }
+                Err(refusal) => refusal,
+            };
+            passed_over.push(unsuited);
+            error = error.note(refusal.message);
+            if error.helps.is_empty() {
+                error.helps = refusal.helps;
             }
         }
-        let mut error = Diagnostic::error(message);
-        passed_over.dedup();
-        error.notes = passed_over;
-        error.helps = cure.unwrap_or_default();
+        error.notes.dedup();
         if error.helps.is_empty() {
             error = error
                 .help("install clang (Debian: `apt install clang-22`), or name one with --clang");

@@ -10,6 +10,9 @@ use devrt_toolchain::{Arch, Clang, Digest, Jobs, NO_CUDA, Result, Vendor};
 use super::Context;
 use crate::engine::{Artifact, Engine, Headers, Run};
 
+/// That pass is for whole programs. With a single dash, ccache would read the option as `-o`.
+const NO_OPENMP_OPT: [&str; 2] = ["-mllvm", "--openmp-opt-disable"];
+
 pub struct DeviceCompiler<'a> {
     pub clang: &'a Clang,
     pub arch: &'a Arch,
@@ -26,7 +29,12 @@ impl<'a> DeviceCompiler<'a> {
         flags: impl IntoIterator<Item = String>,
     ) -> Result<Self> {
         let clang = &context.toolchain.clang;
-        let flags: Vec<String> = device_only(arch).into_iter().chain(flags).collect();
+        let own = NO_OPENMP_OPT.map(String::from);
+        let flags: Vec<String> = device_only(arch)
+            .into_iter()
+            .chain(own)
+            .chain(flags)
+            .collect();
         Ok(Self {
             jobs: clang.jobs(&flags)?,
             launcher: &context.settings.launcher,

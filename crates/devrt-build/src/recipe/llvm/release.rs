@@ -14,7 +14,6 @@ pub struct Release {
     pub opt_flags: &'static [&'static str],
 }
 
-/// `-mllvm=` is one word, since ccache takes a lone `-openmp-opt-disable` for `-o`.
 pub const COMMON_FLAGS: &[&str] = &[
     "-x",
     "c++",
@@ -23,7 +22,6 @@ pub const COMMON_FLAGS: &[&str] = &[
     "-fvisibility=hidden",
     "-fopenmp-cuda-mode",
     "-nostdinc",
-    "-mllvm=-openmp-opt-disable",
     "-DSHARED_SCRATCHPAD_SIZE=512",
 ];
 
@@ -47,7 +45,8 @@ pub const RELEASES: &[Release] = &[
         folder: "offload/DeviceRTL",
         compile_flags: &[
             "-foffload-lto",
-            "-mllvm=-vectorize-slp=false",
+            "-mllvm",
+            "--vectorize-slp=false",
             "-DOMPTARGET_DEVICE_RUNTIME",
         ],
         ptx: 63,

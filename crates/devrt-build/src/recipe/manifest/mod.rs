@@ -131,19 +131,14 @@ impl Manifest {
         arch: &Arch,
         source: &SourceFile,
     ) -> Result<Artifact> {
-        let flags = [
-            "-emit-llvm",
-            "-foffload-lto",
-            "-fvisibility=hidden",
-            "-mllvm=-openmp-opt-disable",
-        ]
-        .map(String::from)
-        .into_iter()
-        .chain(target_flags(
-            arch.vendor(),
-            newest_ptx(&context.toolchain.clang)?,
-        ))
-        .chain(self.clang_flags(source, context.settings));
+        let flags = ["-emit-llvm", "-foffload-lto", "-fvisibility=hidden"]
+            .map(String::from)
+            .into_iter()
+            .chain(target_flags(
+                arch.vendor(),
+                newest_ptx(&context.toolchain.clang)?,
+            ))
+            .chain(self.clang_flags(source, context.settings));
         Ok(DeviceCompiler::new(context, arch, flags)?.compile(
             engine,
             &source.artifact(),
