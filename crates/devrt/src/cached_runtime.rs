@@ -9,6 +9,7 @@ use devrt_toolchain::{
     Arch, Cuda, Diagnostic, Digest, Named, Result, ToolRequest, Toolchain, cache_dir,
 };
 
+use crate::progress::{Detail, Progress};
 use crate::report;
 
 #[derive(clap::Args)]
@@ -28,7 +29,6 @@ impl Tools {
     pub fn toolchain(&self) -> Result<Toolchain> {
         let request = request(self.clang.clone());
         let is_complete = |found: &Toolchain| {
-            found.llvm_link().and(found.opt())?;
             let lack = || Diagnostic::error(format!("{} has no libomptarget.so", found.clang));
             has_host_library(&found.clang)
                 .then_some(())
@@ -104,10 +104,10 @@ impl Recipe<'_> {
             debug: self.debug,
             ..Options::default()
         };
-        let built = devrt_build::build(&options, &|event| {
-            if let Event::Message(message) = event {
-                report::diagnostic(message);
-            }
+        let progress = Progress::new(Detail::default());
+        let built = devrt_build::build(&options, &|event| match event {
+            Event::Chose(_) => {}
+            _ => progress.show(event),
         })?;
         Ok(Runtime {
             config: built

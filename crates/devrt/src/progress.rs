@@ -8,6 +8,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use crate::report;
 
 /// What to print for each step that runs.
+#[derive(Default)]
 pub struct Detail {
     pub steps: bool,
     pub reasons: bool,

@@ -37,30 +37,23 @@ pub fn tools(toolchain: &Toolchain, plan: &Plan, arch: &Arch) -> Diagnostic {
             Path::new("ld.lld")
         });
     }
-    let absent = needed
-        .into_iter()
-        .filter(|program| which::which(program).is_err());
-    let mut missing: Vec<_> = absent
-        .map(|program| format!("`{}` was not found", program.display()))
-        .collect();
-    let companions = [toolchain.llvm_link(), toolchain.opt()];
-    missing.extend(
-        companions
-            .iter()
-            .filter_map(|tool| Some(tool.as_ref().err()?.message.clone())),
-    );
-    if missing.is_empty() {
-        let found: Vec<_> = companions
-            .iter()
-            .flatten()
-            .map(ToString::to_string)
-            .collect();
-        return Diagnostic::notice(format!("{}, and clang's offload tools", found.join(", ")));
-    }
-    let error = Diagnostic::error("some of clang's tools are missing");
-    let error = missing.into_iter().fold(error, Diagnostic::note);
+    needed.retain(|program| which::which(program).is_err());
+    let problem = match (&needed[..], toolchain.llvm_link(), toolchain.opt()) {
+        ([], Ok(llvm_link), Ok(opt)) => {
+            return Diagnostic::notice(format!("{llvm_link}, {opt}, and clang's offload tools"));
+        }
+        ([], Err(lack), _) | ([], _, Err(lack)) => Diagnostic::warning(&lack.message)
+            .note("only `devrt build --llvm-source` and `--manifest` need it"),
+        (missing, ..) => Diagnostic {
+            notes: missing
+                .iter()
+                .map(|tool| format!("`{}` was not found", tool.display()))
+                .collect(),
+            ..Diagnostic::error("some of clang's offload tools are missing")
+        },
+    };
     install(
-        error,
+        problem,
         &format!("llvm-{0} clang-tools-{0} lld-{0}", clang.major),
     )
 }

@@ -12,7 +12,8 @@ const GET_CUDA_13: &str = "python3 -m pip install --target ~/.local/cuda-wheels 
     nvidia-nvvm==13.0.88 nvidia-cuda-crt==13.0.88 nvidia-cuda-runtime==13.0.96 \
     && export CUDA_HOME=~/.local/cuda-wheels/nvidia/cu13";
 const GET_CUDA_12: &str = "micromamba create -y -p ~/.local/cuda-12 -c conda-forge \
-    cuda-nvcc-tools=12.9 cuda-nvvm-tools=12.9 && export CUDA_HOME=~/.local/cuda-12";
+    cuda-nvcc-tools=12.9 cuda-nvvm-tools=12.9 && mkdir -p ~/.local/cuda-12/include \
+    && export CUDA_HOME=~/.local/cuda-12";
 
 /// The command that fetches a CUDA that suits this clang, without root.
 fn get_cuda(clang: Option<&Clang>) -> &'static str {
@@ -30,7 +31,8 @@ pub fn cuda(found: &Result<Option<Cuda>>, clang: Option<&Clang>, arch: &Arch) ->
         (Ok(Some(cuda)), _) => cuda,
     };
     let place = format!("`{}` ({})", cuda.path.display(), cuda.reason);
-    let parts = ["bin/nvlink", "nvvm/libdevice/libdevice.10.bc"];
+    // Clang takes a folder for CUDA only if it has an `include`, however empty.
+    let parts = ["include", "bin/nvlink", "nvvm/libdevice/libdevice.10.bc"];
     let missing = parts
         .into_iter()
         .find(|part| !cuda.path.join(part).exists());

@@ -62,13 +62,11 @@ pub fn run(args: Args) -> Result<ExitCode> {
     });
 
     let is_healthy = checks.iter().all(|check| check.status != Status::Error);
-    report::stdout(|out| {
-        if args.json {
-            let object = json!({"version": JSON_VERSION, "ok": is_healthy, "checks": checks});
-            return writeln!(out, "{object:#}");
-        }
-        checks.iter().try_for_each(|check| describe(out, check))
-    })?;
+    if args.json {
+        report::json(&json!({"version": JSON_VERSION, "ok": is_healthy, "checks": checks}))?;
+    } else {
+        report::stdout(|out| checks.iter().try_for_each(|check| describe(out, check)))?;
+    }
     Ok(if is_healthy {
         ExitCode::SUCCESS
     } else {

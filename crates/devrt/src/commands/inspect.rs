@@ -47,8 +47,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let verdict = clang.map(|clang| (inspection.verdict(&clang), clang));
     let problems = inspection.problems(&gpus());
     if args.json {
-        let object = as_json(&inspection, verdict.as_ref(), &problems);
-        report::stdout(|out| writeln!(out, "{object:#}"))?;
+        report::json(&as_json(&inspection, verdict.as_ref(), &problems))?;
     } else {
         report::stdout(|out| {
             write!(out, "{}: ", args.file.display())?;

@@ -152,7 +152,7 @@ fn start(run: &Run, command: Command) -> Result<ExitStatus> {
     outcome.diagnostics.iter().for_each(report::diagnostic);
     // A profile was asked for by name; the counts are a courtesy.
     if io::stderr().is_terminal() || !outcome.summary.functions.is_empty() {
-        anstream::eprint!("{}", summary::render(&outcome.summary));
+        summary::print(&outcome.summary);
     }
     Ok(outcome.status)
 }

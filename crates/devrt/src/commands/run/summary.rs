@@ -5,19 +5,27 @@ use std::collections::BTreeMap;
 
 use devrt_launch::{Cost, Summary};
 
+use crate::report;
 use crate::table::{Table, grouped};
 
 const MOST_ROWS: usize = 15;
 
-/// Empty if nothing was counted.
-pub fn render(summary: &Summary) -> String {
+/// Prints nothing if nothing was counted.
+pub fn print(summary: &Summary) {
     let tables = [
         kernels(summary),
         profile("function", &summary.functions),
         profile("source line", &summary.lines),
     ];
-    let filled = tables.iter().filter(|table| !table.is_empty());
-    filled.map(|table| format!("\n{table}")).collect()
+    for table in tables.iter().filter(|table| !table.is_empty()) {
+        report::status(
+            format!(
+                "
+{table}"
+            )
+            .trim_end(),
+        );
+    }
 }
 
 fn kernels(summary: &Summary) -> Table {
