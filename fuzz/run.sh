@@ -1,0 +1,41 @@
+#!/usr/bin/env bash
+# Fuzzes one of devrt's parsers with libFuzzer, starting from the repository's own files.
+#
+#   fuzz/run.sh ptx|cubin|ir|depfile [SECONDS]
+#
+# The corpus, and any input that panics, hangs or eats memory, stay in fuzz/target/NAME/.
+# The parsers are safe Rust, so overflow checks are on but no sanitizer is.
+set -euo pipefail
+
+name=$1
+seconds=${2:-600}
+cd "$(dirname "$0")/.."
+parts=${DEVRT_PARTS:-${XDG_CACHE_HOME:-$HOME/.cache}/devrt-parts}
+corpus=fuzz/target/$name/corpus
+mkdir -p "$corpus"
+
+seed_ptx() {
+  git ls-files -z '*.ptx' | xargs -0 cp -t "$corpus"
+}
+
+seed_cubin() {
+  local cuda tools text=fuzz/target/cubin/seed.ptx
+  # NVIDIA's linker fails on an alias that nothing uses.
+  grep -v other_name crates/devrt-ptx/tests/reader/syntax.ptx >"$text"
+  for cuda in cuda-12 cuda-13; do
+    tools=$parts/$cuda/bin
+    "$tools/ptxas" -arch sm_80 -c -lineinfo "$text" -o "$corpus/$cuda.cubin"
+    "$tools/nvlink" -arch sm_80 "$corpus/$cuda.cubin" -o "$corpus/$cuda-linked.cubin"
+  done
+}
+
+"seed_$name"
+
+# Naming the target keeps these flags away from build scripts.
+triple=$(rustc --print host-tuple)
+coverage=-Cllvm-args=-sanitizer-coverage
+RUSTFLAGS="-Cpasses=sancov-module $coverage-level=4 $coverage-inline-8bit-counters $coverage-pc-table $coverage-trace-compares" \
+  cargo build --release --locked --manifest-path fuzz/Cargo.toml --target-dir fuzz/target --target "$triple" --bin "$name"
+
+time "fuzz/target/$triple/release/$name" "$corpus" -artifact_prefix="fuzz/target/$name/" \
+  -max_total_time="$seconds" -max_len=16384 -timeout=10 -print_final_stats=1
