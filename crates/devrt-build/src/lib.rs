@@ -11,7 +11,6 @@
 //!   folder, on the other architectures, on earlier builds, or on whether CUDA was found.
 //! - The engine knows steps, not LLVM. Nothing here knows of the emulator.
 
-mod bitcode;
 mod check;
 mod engine;
 mod folder;

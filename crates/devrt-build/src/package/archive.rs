@@ -5,11 +5,10 @@ use std::io::{self, Cursor};
 use ar_archive_writer::{
     ArchiveKind, DEFAULT_OBJECT_READER, NewArchiveMember, ObjectReader, write_archive_to_stream,
 };
+use devrt_bitcode::defined_symbols;
 use devrt_toolchain::{Arch, Diagnostic, IoContext, Result};
 use object::write::Object;
 use object::{Architecture, BinaryFormat, Endianness, SectionFlags, SectionKind, elf};
-
-use crate::bitcode::defined_symbols;
 
 const SHT_LLVM_OFFLOADING: u32 = 0x6fff_4c0b;
 

@@ -7,7 +7,7 @@ use devrt_toolchain::{Clang, NO_CUDA, tool_command};
 use memchr::memmem;
 
 use super::calls::{self, References};
-use super::{Damage, Format, Image, Kernel, Mode, bitstream, environment_of};
+use super::{Damage, Format, Image, Kernel, Mode, environment_of};
 
 const KERNEL_PREFIX: &str = "__omp_offloading_";
 
@@ -24,7 +24,7 @@ impl<'a> Reader<'a> {
     }
 
     pub fn read(&mut self, bytes: &[u8]) -> Result<Image, Damage> {
-        let header = bitstream::header(bytes).ok_or("the bitcode is cut short or garbled")?;
+        let header = devrt_bitcode::header(bytes).ok_or("the bitcode is cut short or garbled")?;
         // Names stand in the string table as plain text.
         let mentions = |name: &str| memmem::find(bytes, name.as_bytes()).is_some();
         let has_kernels = mentions(KERNEL_PREFIX);

@@ -1,7 +1,6 @@
 //! Says what device code a file holds, and what stands between it and a GPU.
 
 mod bitcode;
-mod bitstream;
 mod calls;
 mod code_object;
 mod cubin;
@@ -231,7 +230,7 @@ impl Reader<'_> {
         match elf_machine(bytes) {
             Some(EM_CUDA) => cubin::read(bytes).map(Some),
             Some(EM_AMDGPU) => code_object::read(bytes).map(Some),
-            _ if bytes.starts_with(bitstream::MAGIC) => self.bitcode.read(bytes).map(Some),
+            _ if bytes.starts_with(devrt_bitcode::MAGIC) => self.bitcode.read(bytes).map(Some),
             _ => Ok(None),
         }
     }

@@ -11,10 +11,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use devrt_bitcode::{Replacement, replace_attributes};
 use devrt_toolchain::{Arch, Diagnostic, Digest, Result, Vendor};
 use serde::{Deserialize, Serialize};
 
-use crate::bitcode::{Replacement, replace_attributes};
 use crate::engine::{Artifact, Engine, Headers, Run};
 use crate::recipe::link::Link;
 use crate::recipe::openmp::DeviceCompiler;

@@ -7,13 +7,13 @@ mod parse;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use devrt_bitcode::defined_symbols;
 use devrt_toolchain::{Arch, ArchList, Clang, Diagnostic, Digest, Result, Toolchain, closest};
 
 pub use self::nvcc::NvccArchive;
 use super::link::Link;
 use super::openmp::{DeviceCompiler, target_flags};
 use super::{Context, Forms, Library, RUNTIME, Recipe, source_flags};
-use crate::bitcode::defined_symbols;
 use crate::engine::{Artifact, Engine, Headers, Run};
 use crate::variables::Settings;
 

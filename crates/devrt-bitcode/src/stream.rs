@@ -2,12 +2,20 @@
 //!
 //! Reading returns `None` for anything malformed. Positions are in bits from the start of the file.
 
+use std::iter;
 use std::ops::Range;
+
+pub const MAGIC: &[u8] = b"BC\xC0\xDE";
+
+pub const MODULE: u64 = 8;
+pub const ATTRIBUTE_GROUPS: u64 = 10;
 
 const END_BLOCK: u64 = 0;
 const ENTER_BLOCK: u64 = 1;
 const DEFINE_ABBREVIATION: u64 = 2;
 const UNABBREVIATED: u64 = 3;
+
+const LETTERS: &[u8; 64] = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._";
 
 #[derive(Clone, Debug)]
 pub struct Block {
@@ -23,7 +31,9 @@ pub enum Operand {
     Literal(u64),
     Fixed(u32),
     Variable(u32),
+    /// Of the operand that follows.
     Array,
+    Letter,
     Blob,
 }
 
@@ -39,29 +49,46 @@ pub struct Record {
 }
 
 #[derive(Debug)]
-pub enum Entry {
+pub enum Content {
     Block(Block),
     Abbreviation(Abbreviation),
     Record(Record),
 }
 
-/// The blocks at the top of a bitcode file.
-pub fn top_blocks(file: &[u8]) -> Option<Vec<Block>> {
-    file.starts_with(b"BC\xC0\xDE").then_some(())?;
-    let mut reader = Reader { file, bit: 32 };
-    let mut blocks = Vec::new();
-    while reader.fixed(2) == Some(ENTER_BLOCK) {
-        blocks.push(reader.block()?);
-    }
-    Some(blocks)
+/// One of the things that a block holds.
+#[derive(Debug)]
+pub struct Entry {
+    pub content: Content,
+    pub bits: Range<usize>,
 }
 
-/// What `block` holds, each with its bits. `inherited` are its abbreviations from BLOCKINFO.
-pub fn entries(
-    file: &[u8],
-    block: &Block,
-    inherited: &[Abbreviation],
-) -> Option<Vec<(Entry, Range<usize>)>> {
+impl Entry {
+    pub fn record(&self) -> Option<&Record> {
+        match &self.content {
+            Content::Record(record) => Some(record),
+            _ => None,
+        }
+    }
+}
+
+/// The first block of this kind at the top of a bitcode file.
+pub fn top_block(file: &[u8], id: u64) -> Option<Block> {
+    file.starts_with(MAGIC).then_some(())?;
+    let mut reader = Reader { file, bit: 32 };
+    iter::from_fn(|| (reader.fixed(2)? == ENTER_BLOCK).then(|| reader.block())?)
+        .find(|block| block.id == id)
+}
+
+/// The first block of this kind among `entries`.
+pub fn inner_block(entries: &[Entry], id: u64) -> Option<&Block> {
+    entries.iter().find_map(|entry| match &entry.content {
+        Content::Block(block) if block.id == id => Some(block),
+        _ => None,
+    })
+}
+
+/// What `block` holds. `inherited` are its abbreviations from BLOCKINFO.
+pub fn entries(file: &[u8], block: &Block, inherited: &[Abbreviation]) -> Option<Vec<Entry>> {
     let mut reader = Reader {
         file: file.get(..block.body.end)?,
         bit: block.body.start * 8,
@@ -70,18 +97,19 @@ pub fn entries(
     let mut entries = Vec::new();
     loop {
         let start = reader.bit;
-        let entry = match reader.fixed(block.width)? {
+        let content = match reader.fixed(block.width)? {
             END_BLOCK => return Some(entries),
-            ENTER_BLOCK => Entry::Block(reader.block()?),
+            ENTER_BLOCK => Content::Block(reader.block()?),
             DEFINE_ABBREVIATION => {
                 let abbreviation = reader.abbreviation()?;
                 abbreviations.push(abbreviation.clone());
-                Entry::Abbreviation(abbreviation)
+                Content::Abbreviation(abbreviation)
             }
-            UNABBREVIATED => Entry::Record(reader.plain_record()?),
-            code => Entry::Record(reader.record(abbreviations.get(code as usize - 4)?)?),
+            UNABBREVIATED => Content::Record(reader.plain_record()?),
+            code => Content::Record(reader.record(abbreviations.get(code as usize - 4)?)?),
         };
-        entries.push((entry, start..reader.bit));
+        let bits = start..reader.bit;
+        entries.push(Entry { content, bits });
     }
 }
 
@@ -101,6 +129,7 @@ impl Reader<'_> {
         Some(value)
     }
 
+    /// Chunks of `width` bits, of which the top one says that another follows.
     fn variable(&mut self, width: u32) -> Option<u64> {
         let (mut value, mut place) = (0, 0);
         loop {
@@ -136,7 +165,8 @@ impl Reader<'_> {
     }
 
     fn abbreviation(&mut self) -> Option<Abbreviation> {
-        (0..self.count(5)?)
+        // LLVM's are far shorter. A long one of literals would make records cost more than their bits.
+        (0..self.count(5).filter(|&count| count <= 64)?)
             .map(|_| {
                 if self.fixed(1)? == 1 {
                     return Some(Operand::Literal(self.variable(8)?));
@@ -145,7 +175,7 @@ impl Reader<'_> {
                     1 => Operand::Fixed(self.variable(5)?.try_into().ok()?),
                     2 => Operand::Variable(self.variable(5)?.try_into().ok()?),
                     3 => Operand::Array,
-                    4 => Operand::Fixed(6), // a letter or digit, which nothing here needs to decode
+                    4 => Operand::Letter,
                     5 => Operand::Blob,
                     _ => return None,
                 })
@@ -168,7 +198,10 @@ impl Reader<'_> {
         while let Some(operand) = operands.next() {
             match operand {
                 Operand::Array => {
-                    let element = operands.next()?;
+                    // Each element must use up input, or a damaged length could fill memory.
+                    let element = operands.next().filter(|element| {
+                        !matches!(element, Operand::Literal(_) | Operand::Fixed(0))
+                    })?;
                     for _ in 0..self.count(6)? {
                         record.values.push(self.scalar(element)?);
                     }
@@ -192,6 +225,7 @@ impl Reader<'_> {
             Operand::Literal(value) => Some(value),
             Operand::Fixed(width) => self.fixed(width),
             Operand::Variable(width) => self.variable(width),
+            Operand::Letter => Some(LETTERS[self.fixed(6)? as usize].into()),
             Operand::Array | Operand::Blob => None,
         }
     }

@@ -5,11 +5,12 @@
 //! so the offsets that point at them are rewritten too: they are all in the module's symbol table,
 //! and one more record points at that table.
 
-use super::stream::{Abbreviation, Block, Entry, Writer, entries, overwrite, top_blocks};
+use crate::stream::{
+    ATTRIBUTE_GROUPS, Abbreviation, Block, Content, Entry, MODULE, Writer, entries, inner_block,
+    overwrite, top_block,
+};
 
 const BLOCK_INFO: u64 = 0;
-const MODULE: u64 = 8;
-const ATTRIBUTE_GROUPS: u64 = 10;
 const VALUE_SYMBOLS: u64 = 14;
 
 const SET_BLOCK_ID: u64 = 1;
@@ -26,21 +27,16 @@ pub struct Replacement {
 
 /// `None` if the file is not laid out as LLVM's writer lays it out.
 pub fn replace_attributes(file: &[u8], replacements: &[Replacement]) -> Option<Vec<u8>> {
-    let module = top_blocks(file)?
-        .into_iter()
-        .find(|block| block.id == MODULE)?;
+    let module = top_block(file, MODULE)?;
     let contents = entries(file, &module, &[])?;
-    let block = |id| {
-        contents.iter().find_map(|(entry, _)| match entry {
-            Entry::Block(block) if block.id == id => Some(block),
-            _ => None,
-        })
-    };
+    let block = |id| inner_block(&contents, id);
     let (groups, symbols) = (block(ATTRIBUTE_GROUPS)?, block(VALUE_SYMBOLS)?);
-    let pointer = contents.iter().find_map(|(entry, _)| match entry {
-        Entry::Record(record) if record.values.first() == Some(&SYMBOLS_OFFSET) => Some(record),
-        _ => None,
-    })?;
+    let pointer = contents
+        .iter()
+        .filter_map(Entry::record)
+        .find(|record| record.values.first() == Some(&SYMBOLS_OFFSET))?;
+    (groups.body.end <= symbols.body.start && pointer.last.end <= symbols.body.start * 8)
+        .then_some(())?;
 
     let new_groups = rewrite_groups(file, groups, replacements)?;
     let shift = (new_groups.len() as i64 - groups.body.len() as i64) / 4;
@@ -73,11 +69,8 @@ fn rewrite_groups(file: &[u8], block: &Block, replacements: &[Replacement]) -> O
             .collect()
     };
     let mut writer = Writer::default();
-    for (entry, _) in entries(file, block, &[])? {
-        let Entry::Record(record) = entry else {
-            return None;
-        };
-        let mut values = record.values;
+    for entry in entries(file, block, &[])? {
+        let mut values = entry.record()?.values.clone();
         for Replacement { key, from, to } in replacements {
             let old = encode(key, from);
             if let Some(start) = values.windows(old.len()).position(|window| window == old) {
@@ -97,10 +90,10 @@ fn shift_functions(
     words: i64,
 ) -> Option<Vec<u8>> {
     let mut writer = Writer::default();
-    for (entry, bits) in entries(file, block, inherited)? {
-        match entry {
-            Entry::Abbreviation(_) => writer.copy(file, bits),
-            Entry::Record(record) if record.last.end == bits.end => {
+    for Entry { content, bits } in entries(file, block, inherited)? {
+        match content {
+            Content::Abbreviation(_) => writer.copy(file, bits),
+            Content::Record(record) if record.last.end == bits.end => {
                 let [FUNCTION_OFFSET, _, offset] = record.values[..] else {
                     return None;
                 };
@@ -116,12 +109,12 @@ fn shift_functions(
 fn inherited_abbreviations(file: &[u8], info: &Block, id: u64) -> Option<Vec<Abbreviation>> {
     let mut applies = false;
     let mut abbreviations = Vec::new();
-    for (entry, _) in entries(file, info, &[])? {
-        match entry {
-            Entry::Record(record) if record.values.first() == Some(&SET_BLOCK_ID) => {
+    for entry in entries(file, info, &[])? {
+        match entry.content {
+            Content::Record(record) if record.values.first() == Some(&SET_BLOCK_ID) => {
                 applies = record.values.get(1) == Some(&id);
             }
-            Entry::Abbreviation(abbreviation) if applies => abbreviations.push(abbreviation),
+            Content::Abbreviation(abbreviation) if applies => abbreviations.push(abbreviation),
             _ => {}
         }
     }

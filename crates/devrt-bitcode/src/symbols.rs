@@ -1,15 +1,11 @@
-//! The little that the builder needs to read and change in bitcode, without starting a tool.
+//! Reads the table of symbols that LLVM writes beside a module, for linkers.
 
-mod attributes;
-mod stream;
-
-pub use attributes::{Replacement, replace_attributes};
-use stream::{Entry, entries, top_blocks};
+use crate::stream::{entries, top_block};
 
 const STRING_TABLE: u64 = 23;
 const SYMBOL_TABLE: u64 = 25;
 
-/// The names that a module defines for others, from the table that LLVM writes for linkers.
+/// The names that a module defines for others.
 pub fn defined_symbols(file: &[u8]) -> Option<Vec<&[u8]>> {
     // The table is an array of words. Its header gives the place and number of the symbols.
     const SYMBOLS_AT: usize = 7;
@@ -31,11 +27,7 @@ pub fn defined_symbols(file: &[u8]) -> Option<Vec<&[u8]>> {
 }
 
 fn blob(file: &[u8], id: u64) -> Option<&[u8]> {
-    let block = top_blocks(file)?.into_iter().find(|block| block.id == id)?;
-    entries(file, &block, &[])?
-        .into_iter()
-        .find_map(|(entry, _)| match entry {
-            Entry::Record(record) => file.get(record.blob),
-            _ => None,
-        })
+    let contents = entries(file, &top_block(file, id)?, &[])?;
+    let record = contents.iter().find_map(|entry| entry.record())?;
+    file.get(record.blob.clone())
 }
