@@ -1,0 +1,62 @@
+// AMD's intrinsics, for wave32 and wave64 alike: the width is a constant only once linked.
+#include "platform.h"
+
+#define XYZ(name, dim) ((dim) == 0 ? name##_x() : (dim) == 1 ? name##_y() : name##_z())
+
+// The start of a kernel's implicit arguments, from code object version 5 on.
+struct implicit_arguments {
+  u32 grid_size[3];
+  unsigned short block_size[3];
+};
+#define IMPLICIT \
+  ((const __attribute__((address_space(4))) struct implicit_arguments *)__builtin_amdgcn_implicitarg_ptr())
+
+// The builtins for these would tie the library to one wave width or one generation.
+u64 intrinsic_ballot(_Bool) __asm__("llvm.amdgcn.ballot.i64");
+u32 intrinsic_permute(u32 byte_offset, u32 value) __asm__("llvm.amdgcn.ds.bpermute");
+u64 intrinsic_dispatch_id(void) __asm__("llvm.amdgcn.dispatch.id");
+
+PRIMITIVE u32 gpu_thread_id(u32 dim) { return XYZ(__builtin_amdgcn_workitem_id, dim); }
+PRIMITIVE u32 gpu_block_size(u32 dim) {
+  u32 size = IMPLICIT->block_size[dim];
+  __builtin_assume(size - 1 < 1024);
+  return size;
+}
+PRIMITIVE u32 gpu_block_id(u32 dim) { return XYZ(__builtin_amdgcn_workgroup_id, dim); }
+PRIMITIVE u32 gpu_grid_size(u32 dim) { return IMPLICIT->grid_size[dim]; }
+// Dispatch ids count per queue, so the packet's address tells queues apart.
+PRIMITIVE u64 gpu_launch_id(void) { return intrinsic_dispatch_id() << 32 ^ (u64)__builtin_amdgcn_dispatch_ptr(); }
+PRIMITIVE u32 gpu_warp_size(void) { return __builtin_amdgcn_wavefrontsize(); }
+PRIMITIVE u32 gpu_lanes_run_in_lockstep(void) { return 1; }
+PRIMITIVE u32 gpu_has_counted_barrier(void) { return 0; }
+
+PRIMITIVE u64 gpu_active_lanes(void) { return intrinsic_ballot(1); }
+PRIMITIVE u64 gpu_ballot(u64 lanes, u32 vote) { return lanes & intrinsic_ballot(vote); }
+PRIMITIVE void gpu_sync_lanes(u64 lanes) {
+  __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront");
+  __builtin_amdgcn_wave_barrier();
+  __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
+}
+PRIMITIVE u32 gpu_shuffle(u64 lanes, u32 value, u32 source) { return intrinsic_permute(4 * source, value); }
+PRIMITIVE u32 gpu_shuffle_down(u64 lanes, u32 value, u32 delta, u32 width) {
+  u32 lane = __builtin_amdgcn_mbcnt_hi(~0u, __builtin_amdgcn_mbcnt_lo(~0u, 0));
+  return gpu_shuffle(lanes, value, (lane & (width - 1)) + delta < width ? lane + delta : lane);
+}
+
+PRIMITIVE void gpu_block_barrier(void) {
+  __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup");
+  __builtin_amdgcn_s_barrier();
+  __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup");
+}
+PRIMITIVE void gpu_aligned_barrier(void) { gpu_block_barrier(); }
+PRIMITIVE void gpu_counted_barrier(u32 threads) { __builtin_trap(); }
+
+PRIMITIVE void gpu_fence_block(void) { __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "workgroup"); }
+PRIMITIVE void gpu_fence_device(void) { __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "agent"); }
+PRIMITIVE void gpu_pause(void) { __builtin_amdgcn_s_sleep(1); }
+
+typedef const __attribute__((address_space(0))) void *flat;
+PRIMITIVE u32 gpu_is_private(const void *pointer) { return __builtin_amdgcn_is_private((flat)pointer); }
+PRIMITIVE u32 gpu_is_shared(const void *pointer) { return __builtin_amdgcn_is_shared((flat)pointer); }
+PRIMITIVE u64 gpu_clock(void) { return __builtin_readsteadycounter(); }
+PRIMITIVE u64 gpu_fixed_clock_rate(void) { return 0; }

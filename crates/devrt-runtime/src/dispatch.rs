@@ -1,0 +1,232 @@
+//! Loops whose chunks are handed out one call at a time: dynamic, guided, runtime and ordered.
+//!
+//! The team shares a counter of chunks. A team of one takes the whole loop as a single chunk.
+
+use crate::partition::{Chunks, Count, Index, Range, Sharer};
+use crate::platform::Platform;
+use crate::relay::Relay;
+use crate::rendezvous::Ring;
+use crate::role::Role;
+use crate::static_loop::{self, schedule};
+use crate::storage::{PerThread, Slot};
+use crate::{controls, debug};
+
+placed! {
+    "shared,opaque" static LOOPS: Ring<Loop>;
+    "shared,opaque" static SERIAL_LOOP: Relay<Range<u64>>;
+    /// Only `start` names this, and only for the loops that need it, so others are not charged.
+    "shared,common" static HELD: PerThread<Held>;
+}
+
+/// How chunks get to threads.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[repr(u32)]
+enum Deal {
+    /// One at a time, to whoever asks.
+    Dynamic,
+    /// Likewise, but many at a time while many are left.
+    Guided,
+    /// In turn.
+    Static,
+    /// One block each, numbered like its thread.
+    Blocks,
+}
+
+/// The chunks `start..end` that a thread took last; empty before its first.
+#[derive(Clone, Copy)]
+#[repr(C)]
+struct Held {
+    start: u32,
+    end: u32,
+}
+
+#[repr(C)]
+struct Loop {
+    first: Slot<u64>,
+    span: Slot<u64>,
+    chunk_size: Slot<u64>,
+    chunk_count: Slot<u32>,
+    next_chunk: Slot<u32>,
+    deal: Slot<Deal>,
+    /// The chunk whose ordered regions may run, or `UNORDERED`.
+    turn: Slot<u32>,
+    /// Only for ordered loops and for the deals that go in turn.
+    held: Slot<Option<&'static PerThread<Held>>>,
+    /// Set for all loops but plain dynamic ones, which thus get by with one test.
+    is_elaborate: Slot<u32>,
+}
+
+const UNORDERED: u32 = u32::MAX;
+
+/// What `next` hands out.
+pub struct Chunk<T> {
+    pub range: Range<T>,
+    pub has_last_iteration: bool,
+}
+
+/// Every member of the team calls this, then `next` until that gives nothing.
+#[inline(always)]
+pub fn start<P: Platform, T: Index>(range: Range<T>, schedule: u32, chunk: T) {
+    let role = Role::current::<P>();
+    if !role.is_member() {
+        if !range.is_empty() {
+            SERIAL_LOOP.put::<P>(Range { first: range.first.bits().into(), last: range.last.bits().into() });
+        }
+        return;
+    }
+
+    let plain = schedule::plain(schedule);
+    let is_ordered = plain > schedule::AUTO + schedule::ORDERED / 2;
+    let chunk = chunk.as_chunk();
+    let (deal, size) = choose_deal::<P, _>(role, plain - if is_ordered { schedule::ORDERED } else { 0 }, chunk);
+    let held = (is_ordered || matches!(deal, Deal::Static | Deal::Blocks)).then_some(&HELD);
+    if let Some(held) = held {
+        held.mine::<P>().set(Held { start: 0, end: 0 });
+    }
+    if is_ordered && P::lanes_run_in_lockstep() {
+        role.with_one_lane_per_warp(true).take::<P>();
+    }
+    LOOPS.join::<P>(role, |state| {
+        debug::trace::<P>(c"loop starts, schedule", plain);
+        let chunks = Chunks::new(range.span(), size.max(1.into()));
+        state.first.set(range.first.bits().into());
+        state.span.set(chunks.span.into());
+        state.chunk_size.set(chunks.size.into());
+        state.chunk_count.set(if range.is_empty() { 0 } else { chunks.count });
+        state.next_chunk.set(0);
+        state.deal.set(deal);
+        state.turn.set(if is_ordered { 0 } else { UNORDERED });
+        state.held.set(held);
+        state.is_elaborate.set((is_ordered || deal != Deal::Dynamic).into());
+    });
+}
+
+#[inline(always)]
+fn choose_deal<P: Platform, C: Count>(role: Role, mut kind: u32, mut chunk: C) -> (Deal, C) {
+    if kind == schedule::RUNTIME {
+        let controls = controls::current::<P>(role);
+        chunk = controls.chunk().into();
+        kind = match controls.schedule() {
+            1 if controls.chunk() == 0 => schedule::STATIC,
+            2 => schedule::DYNAMIC,
+            3 => schedule::GUIDED,
+            _ => schedule::STATIC_CHUNKED,
+        };
+    }
+    match kind {
+        schedule::STATIC => (Deal::Blocks, 1.into()),
+        schedule::DYNAMIC | schedule::AUTO => (Deal::Dynamic, chunk),
+        schedule::GUIDED => (Deal::Guided, chunk),
+        _ => (Deal::Static, chunk),
+    }
+}
+
+#[inline(always)]
+pub fn next<P: Platform, T: Index>() -> Option<Chunk<T>> {
+    let at = |bits: u64| T::ZERO.plus(T::Count::truncate(bits));
+    let role = Role::current::<P>();
+    if !role.is_member() {
+        let Range { first, last } = SERIAL_LOOP.take::<P>()?;
+        return Some(Chunk { range: Range { first: at(first), last: at(last) }, has_last_iteration: true });
+    }
+
+    let state = LOOPS.state(role);
+    let chunks = state.chunks::<T::Count>();
+    let offsets = if state.is_elaborate.get() == 0 && !role.one_lane_per_warp::<P>() {
+        // The assembler turns this into one atomic for all lanes that are here together.
+        let number = state.next_chunk.fetch_add::<P>(1);
+        (number < chunks.count).then(|| chunks.get(number, 1))
+    } else {
+        static_loop::thread::<P>(role).and_then(|sharer| state.claim::<P, _>(chunks, sharer))
+    };
+    let Some(offsets) = offsets else {
+        LOOPS.leave::<P>(role).with_one_lane_per_warp(false).take::<P>();
+        return None;
+    };
+    let first = at(state.first.get());
+    Some(Chunk {
+        range: Range { first: first.plus(offsets.first), last: first.plus(offsets.last) },
+        has_last_iteration: offsets.last == chunks.span,
+    })
+}
+
+/// Waits until all earlier chunks have run their ordered regions.
+pub fn enter_ordered<P: Platform>() {
+    if let Some((state, held)) = current_ordered_loop::<P>() {
+        state.await_turn::<P>(held);
+    }
+}
+
+/// An iteration has one ordered region at most, so a chunk of one iteration is done with them.
+pub fn leave_ordered<P: Platform>() {
+    if let Some((state, held)) = current_ordered_loop::<P>()
+        && state.deal.get() != Deal::Blocks
+        && state.chunk_size.get() == 1
+        && held.end - held.start == 1
+    {
+        state.pass_turn::<P>(held);
+    }
+}
+
+fn current_ordered_loop<P: Platform>() -> Option<(&'static Loop, Held)> {
+    let role = Role::current::<P>();
+    let state = role.is_member().then(|| LOOPS.state(role))?;
+    Some((state, state.held.get()?.mine::<P>().get()))
+}
+
+impl Loop {
+    #[inline(always)]
+    fn chunks<C: Count>(&self) -> Chunks<C> {
+        let (span, size) = (self.span.get(), self.chunk_size.get());
+        Chunks { span: C::truncate(span), size: C::truncate(size), count: self.chunk_count.get() }
+    }
+
+    #[inline(always)]
+    fn claim<P: Platform, C: Count>(&self, chunks: Chunks<C>, sharer: Sharer) -> Option<Range<C>> {
+        let held = self.held.get().map(PerThread::mine::<P>);
+        let before = held.map_or(Held { start: 0, end: 0 }, Slot::get);
+        if before.end != 0 && self.turn.load::<P>() != UNORDERED {
+            self.await_turn::<P>(before);
+            self.pass_turn::<P>(before);
+        }
+
+        let deal = self.deal.get();
+        let mut many = 1;
+        let start = match deal {
+            Deal::Static | Deal::Blocks if before.end == 0 => sharer.rank,
+            Deal::Static => before.start + sharer.count,
+            Deal::Blocks => return None,
+            Deal::Dynamic | Deal::Guided => {
+                if deal == Deal::Guided {
+                    // All may read the same count at once; together they then take half the rest.
+                    let left = chunks.count.saturating_sub(self.next_chunk.load::<P>());
+                    many = (left / (2 * sharer.count).max(1)).max(1);
+                }
+                self.next_chunk.fetch_add::<P>(many)
+            }
+        };
+        if start >= chunks.count {
+            return None;
+        }
+        if let Some(held) = held {
+            held.set(Held { start, end: start + many });
+        }
+        if deal != Deal::Blocks {
+            return Some(chunks.get(start, many));
+        }
+        Some(Range { first: C::from(0), last: chunks.span }.in_blocks(sharer).chunk)
+    }
+
+    fn await_turn<P: Platform>(&self, held: Held) {
+        while self.turn.load::<P>() < held.start {
+            P::pause();
+        }
+        P::fence_block();
+    }
+
+    /// Does nothing if the turn has been passed on already.
+    fn pass_turn<P: Platform>(&self, held: Held) {
+        P::fence_block();
+        self.turn.replace::<P>(held.start, held.end);
+    }
+}

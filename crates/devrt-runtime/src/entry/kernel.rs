@@ -1,0 +1,147 @@
+//! Kernel entry and exit, and what the optimiser's rewritten kernels call.
+//!
+//! The optimiser inserts calls to the functions marked `inline(never)` after the runtime has been
+//! imported, and only what is called is imported. So each is called here by its public name; the
+//! optimiser allows inlining again once it has run.
+
+use super::{At, role};
+use crate::environment::{KernelEnvironment, Mode};
+use crate::gpu::Gpu;
+use crate::kernel::{self, Duty};
+use crate::outlined::{Argument, Arguments, Body, Wrapper};
+use crate::parallel::Region;
+use crate::platform::Platform;
+use crate::storage::Slot;
+use crate::versions::Launch;
+
+const RUN_USER_CODE: i32 = -1;
+
+export! {
+    fn __kmpc_target_init(environment: &KernelEnvironment, launch: Launch) -> i32 {
+        match kernel::start::<Gpu>(environment, launch) {
+            Duty::RunUserCode => RUN_USER_CODE,
+            // Beyond any worker, so that the optimiser's loop sends it away too.
+            Duty::Leave => i32::MAX,
+            Duty::Serve if environment.runtime_runs_workers == 0 => Gpu::thread_id() as i32,
+            Duty::Serve => {
+                serve();
+                i32::MAX
+            }
+        }
+    }
+
+    fn __kmpc_target_deinit() {
+        if __kmpc_is_spmd_exec_mode() == 0 {
+            kernel::dismiss_workers();
+        }
+    }
+
+    #[inline(never)]
+    fn __kmpc_kernel_parallel(region: &mut Option<Wrapper>) -> bool {
+        *region = kernel::published_region();
+        region.is_some() && kernel::join_published_region::<Gpu>()
+    }
+
+    #[inline(never)]
+    fn __kmpc_kernel_end_parallel() {
+        kernel::leave_published_region::<Gpu>();
+    }
+
+    #[inline(never)]
+    fn __kmpc_barrier_simple_generic(_: At, _: u32) {
+        Gpu::block_barrier();
+    }
+
+    #[inline(never)]
+    fn __kmpc_barrier_simple_spmd(_: At, _: u32) {
+        Gpu::aligned_barrier();
+    }
+
+    #[inline(never)]
+    fn __kmpc_get_hardware_thread_id_in_block() -> u32 {
+        Gpu::thread_id()
+    }
+
+    #[inline(never)]
+    fn __kmpc_get_hardware_num_threads_in_block() -> u32 {
+        Gpu::block_size()
+    }
+
+    #[inline(never)]
+    fn __kmpc_get_warp_size() -> u32 {
+        Gpu::warp_size()
+    }
+
+    /// Folded where all kernels that reach the call agree.
+    #[inline(never)]
+    fn __kmpc_is_spmd_exec_mode() -> u8 {
+        let role = role();
+        match role.sequential_mode() {
+            Some(mode) => (mode != Mode::Generic).into(),
+            None => (role.thread_limit::<Gpu>() == Gpu::block_size()).into(),
+        }
+    }
+
+    fn __kmpc_get_shared_variables(arguments: &mut *const Slot<Argument>) {
+        *arguments = kernel::published_arguments();
+    }
+
+    "inline" fn __kmpc_global_thread_num(_: At) -> u32 {
+        Gpu::thread_id()
+    }
+
+    fn __kmpc_parallel_level(_: At, _: u32) -> u16 {
+        role().level::<Gpu>() as u16
+    }
+
+    /// Only the host acts on these.
+    fn __kmpc_push_num_teams(_: At, _: u32, _teams: i32, _thread_limit: i32) {}
+    fn __kmpc_push_proc_bind(_: At, _: u32, _policy: i32) {}
+
+    fn __kmpc_begin_sharing_variables(arguments: &mut *const Slot<Argument>, count: usize) {
+        *arguments = kernel::room_for_arguments::<Gpu>(count);
+    }
+
+    fn __kmpc_end_sharing_variables() {}
+
+    "inline" fn __kmpc_parallel_spmd(_: At, threads: i32, body: Body, arguments: *const Argument, count: usize) {
+        parallel(1, threads, body, None, arguments, count, 0);
+    }
+}
+
+/// The workers' loop, which the optimiser may replace by one of its own.
+fn serve() {
+    let thread = __kmpc_get_hardware_thread_id_in_block();
+    if thread >= __kmpc_get_hardware_num_threads_in_block() - __kmpc_get_warp_size() {
+        return;
+    }
+    loop {
+        __kmpc_barrier_simple_generic(None, 0);
+        let mut region = None;
+        let is_member = __kmpc_kernel_parallel(&mut region);
+        let Some(wrapper) = region else { return };
+        if is_member {
+            wrapper(0, thread);
+            __kmpc_kernel_end_parallel();
+        }
+        __kmpc_barrier_simple_generic(None, 0);
+    }
+}
+
+#[inline(always)]
+pub fn parallel(
+    condition: i32,
+    requested: i32,
+    body: Body,
+    wrapper: Option<Wrapper>,
+    arguments: *const Argument,
+    count: usize,
+    strict: i32,
+) {
+    // SAFETY: the compiler passes the body's arguments and their number.
+    let arguments = unsafe { Arguments::new(arguments, count) };
+    let wrapper = wrapper.filter(|_| __kmpc_is_spmd_exec_mode() == 0);
+    let region = Region { body, wrapper, arguments, enabled: condition != 0, requested, strict: strict != 0 };
+    // SAFETY: as above.
+    unsafe { region.run::<Gpu>(|| __kmpc_barrier_simple_spmd(None, 0)) };
+}

@@ -1,0 +1,77 @@
+//! The symbols that compilers and users call. They only convert arguments.
+//!
+//! The optimiser knows many of them by name and exact type, and reasons about calls to them. So
+//! the runtime never calls them itself, but for the few in `kernel`.
+//!
+//! References and function pointers here are what the compiler promises to pass. Leading
+//! `Location` and thread-number parameters are ignored.
+
+/// Exports functions under their own names. An optional placement for `devrt-retarget` may follow
+/// the attributes: `inline` forces inlining even at `-O0`, and `weak` lets a user's function win.
+macro_rules! export {
+    ($(
+        $(#[$attribute:meta])* $($placement:literal)?
+        fn $name:ident($($parameter:tt: $type:ty),* $(,)?) $(-> $result:ty)? $body:block
+    )*) => {$(
+        $(#[$attribute])*
+        $(#[unsafe(link_section = $placement)])?
+        #[unsafe(no_mangle)]
+        pub extern "C" fn $name($($parameter: $type),*) $(-> $result)? $body
+    )*};
+}
+
+mod api;
+mod kernel;
+mod libc;
+mod loops;
+mod memory;
+mod ompx;
+mod reductions;
+mod sync;
+mod tasks;
+mod versions;
+
+use core::ffi::c_char;
+
+use crate::environment::Location;
+use crate::gpu::Gpu;
+use crate::role::Role;
+
+type At = Option<&'static Location>;
+
+#[inline(always)]
+fn role() -> Role {
+    Role::current::<Gpu>()
+}
+
+/// # Safety
+/// Unless `count` is not positive, there are that many items at `first`.
+unsafe fn slice<'a, T>(first: *const T, count: i32) -> &'a [T] {
+    // SAFETY: the contract is the caller's.
+    if count <= 0 { &[] } else { unsafe { core::slice::from_raw_parts(first, count as usize) } }
+}
+
+/// A pointer that is null or to a C string.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub struct Text(*const c_char);
+
+impl Text {
+    /// `CStr::from_ptr` would call the host's `strlen`.
+    fn bytes<'a>(self) -> &'a [u8] {
+        let mut length = 0;
+        // SAFETY: no byte behind the NUL is read.
+        while !self.0.is_null() && unsafe { self.0.add(length).read_volatile() } != 0 {
+            length += 1;
+        }
+        // SAFETY: those bytes were just read.
+        unsafe { slice(self.0.cast(), length as i32) }
+    }
+}
+
+/// Lanes exchange 32 bits at a time.
+#[inline(always)]
+fn by_halves(value: u64, exchange: impl Fn(u32) -> u32) -> u64 {
+    let low = exchange(value as u32);
+    u64::from(exchange((value >> 32) as u32)) << 32 | u64::from(low)
+}

@@ -1,0 +1,106 @@
+//! Barriers, the constructs that pick or exclude threads, and locks.
+
+use super::{At, Text, role, slice};
+use crate::gpu::Gpu;
+use crate::lock::Lock;
+use crate::platform::{Lanes, Platform};
+use crate::{barrier, copyprivate};
+
+const FATAL: u32 = 2;
+
+export! {
+    fn __kmpc_barrier(_: At, _: u32) {
+        barrier::team::<Gpu>(role());
+    }
+
+    fn __kmpc_flush(_: At) {
+        Gpu::fence_device();
+    }
+
+    /// In sequential code that all threads run, each is thread 0, as the optimiser needs.
+    fn __kmpc_single(_: At, _: u32) -> u32 {
+        (role().thread_number::<Gpu>() == 0).into()
+    }
+
+    fn __kmpc_master(_: At, _: u32) -> u32 {
+        (role().thread_number::<Gpu>() == 0).into()
+    }
+
+    fn __kmpc_masked(_: At, _: u32, filter: u32) -> u32 {
+        (role().thread_number::<Gpu>() == filter).into()
+    }
+
+    fn __kmpc_end_single(_: At, _: u32) {}
+    fn __kmpc_end_master(_: At, _: u32) {}
+    fn __kmpc_end_masked(_: At, _: u32) {}
+
+    "inline" fn __kmpc_copyprivate(_: At, _: u32, list_size: usize, list: *const *mut u8, copy: copyprivate::Copy, is_source: u32) {
+        // SAFETY: clang passes an array and its size.
+        let variables = unsafe { slice(list, (list_size / size_of::<*mut u8>()) as i32) };
+        copyprivate::broadcast::<Gpu>(variables, copy, is_source != 0);
+    }
+
+    fn __kmpc_critical(_: At, _: u32, name: &Lock) {
+        name.acquire::<Gpu>();
+    }
+
+    fn __kmpc_critical_with_hint(_: At, _: u32, name: &Lock, _hint: u32) {
+        name.acquire::<Gpu>();
+    }
+
+    fn __kmpc_end_critical(_: At, _: u32, name: &Lock) {
+        name.release::<Gpu>();
+    }
+
+    fn __kmpc_warp_active_thread_mask() -> Lanes {
+        Gpu::active_lanes()
+    }
+
+    fn __kmpc_syncwarp(lanes: Lanes) {
+        Gpu::sync_lanes(lanes);
+    }
+
+    /// Cancellation is never enabled on a device, so these cancel nothing.
+    fn __kmpc_cancel(_: At, _: u32, _kind: u32) -> u32 { 0 }
+    fn __kmpc_cancellationpoint(_: At, _: u32, _kind: u32) -> u32 { 0 }
+
+    fn __kmpc_cancel_barrier(_: At, _: u32) -> u32 {
+        barrier::team::<Gpu>(role());
+        0
+    }
+
+    fn __kmpc_error(at: At, severity: u32, message: Text) {
+        if !role().is_redundant() || Gpu::thread_id() == 0 {
+            print_error(at, severity, message);
+        }
+        if severity == FATAL {
+            if role().is_redundant() {
+                Gpu::block_barrier();
+            }
+            Gpu::trap();
+        }
+    }
+
+    fn omp_init_lock(lock: &Lock) { lock.initialise() }
+    fn omp_init_lock_with_hint(lock: &Lock, _hint: u32) { lock.initialise() }
+    fn omp_destroy_lock(_: &Lock) {}
+    fn omp_set_lock(lock: &Lock) { lock.acquire::<Gpu>() }
+    fn omp_test_lock(lock: &Lock) -> u32 { lock.try_acquire::<Gpu>().into() }
+    fn omp_unset_lock(lock: &Lock) { lock.release::<Gpu>() }
+
+    fn omp_init_nest_lock(lock: &Lock) { lock.initialise() }
+    fn omp_init_nest_lock_with_hint(lock: &Lock, _hint: u32) { lock.initialise() }
+    fn omp_destroy_nest_lock(_: &Lock) {}
+    fn omp_set_nest_lock(lock: &Lock) { lock.acquire_nested::<Gpu>() }
+    fn omp_test_nest_lock(lock: &Lock) -> u32 { lock.try_acquire_nested::<Gpu>() }
+    fn omp_unset_nest_lock(lock: &Lock) { lock.release_nested::<Gpu>() }
+}
+
+fn print_error(at: At, severity: u32, message: Text) {
+    let kind = if severity == FATAL { c"error" } else { c"warning" };
+    let message = if message.0.is_null() { c"an error directive was reached".as_ptr() } else { message.0 };
+    let place = at.map_or(c"".as_ptr(), |location| location.text);
+    let arguments = [kind.as_ptr() as u64, message as u64, place as u64];
+    // SAFETY: three C strings, as the format says.
+    unsafe { Gpu::print(c"OpenMP %s: %s (at %s)\n".as_ptr(), arguments.as_ptr()) };
+}

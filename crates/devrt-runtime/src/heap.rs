@@ -1,0 +1,141 @@
+//! `malloc` and `free` for AMD, whose driver has none.
+//!
+//! Blocks are powers of two, cut from a static arena and then kept in one list per size. No lock is
+//! taken, since a lane cannot wait for another of its wave.
+
+use crate::platform::Platform;
+use crate::storage::Slot;
+
+const ARENA_BYTES: usize = 64 << 20;
+const CLASSES: usize = (ARENA_BYTES / size_of::<Header>()).ilog2() as usize + 1;
+
+/// Precedes each block. Positions and sizes are counted in headers.
+#[repr(C, align(16))]
+struct Header {
+    class: Slot<u32>,
+    /// While the block is free: the next free one's position plus one, or zero.
+    next: Slot<u32>,
+}
+
+#[repr(C)]
+pub struct Heap<const HEADERS: usize> {
+    arena: [Header; HEADERS],
+    /// The low half as `Header::next`. The high half counts changes, so no stale update succeeds.
+    free: [Slot<u64>; CLASSES],
+    used: Slot<u32>,
+}
+
+placed! {
+    "common" static HEAP: Heap<{ ARENA_BYTES / size_of::<Header>() }>;
+}
+
+pub fn allocate<P: Platform>(size: usize) -> *mut u8 {
+    HEAP.allocate::<P>(size)
+}
+
+pub fn release<P: Platform>(block: *mut u8) {
+    HEAP.release::<P>(block);
+}
+
+impl<const HEADERS: usize> Heap<HEADERS> {
+    fn allocate<P: Platform>(&self, size: usize) -> *mut u8 {
+        let headers = size.max(1).div_ceil(size_of::<Header>());
+        if headers >= HEADERS {
+            return core::ptr::null_mut();
+        }
+        let class = headers.next_power_of_two().ilog2() as usize;
+        let mut found = self.reuse::<P>(class).or_else(|| self.cut::<P>(class));
+        // With the arena used up, a larger free block is better than none.
+        for larger in class + 1..CLASSES {
+            if found.is_none() {
+                found = self.reuse::<P>(larger);
+            }
+        }
+        found.map_or(core::ptr::null_mut(), |position| self.arena.as_ptr().wrapping_add(position + 1).cast_mut().cast())
+    }
+
+    fn cut<P: Platform>(&self, class: usize) -> Option<usize> {
+        loop {
+            let used = self.used.load::<P>();
+            let end = used + 1 + (1 << class);
+            if end as usize > HEADERS {
+                return None;
+            }
+            if self.used.replace::<P>(used, end) {
+                self.arena[used as usize].class.set(class as u32);
+                return Some(used as usize);
+            }
+        }
+    }
+
+    fn reuse<P: Platform>(&self, class: usize) -> Option<usize> {
+        loop {
+            let head = self.free[class].load::<P>();
+            let position = (head as u32).checked_sub(1)? as usize;
+            P::fence_device();
+            if self.free[class].replace::<P>(head, changed(head, self.arena[position].next.load::<P>())) {
+                return Some(position);
+            }
+        }
+    }
+
+    fn release<P: Platform>(&self, block: *mut u8) {
+        if block.is_null() {
+            return;
+        }
+        let position = (block.addr() - self.arena.as_ptr().addr()) / size_of::<Header>() - 1;
+        let header = &self.arena[position];
+        let list = &self.free[header.class.get() as usize];
+        loop {
+            let head = list.load::<P>();
+            header.next.store::<P>(head as u32);
+            P::fence_device();
+            if list.replace::<P>(head, changed(head, position as u32 + 1)) {
+                return;
+            }
+        }
+    }
+}
+
+fn changed(head: u64, first: u32) -> u64 {
+    (head | u64::from(u32::MAX)).wrapping_add(1) | u64::from(first)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::host::{self, Host};
+
+    fn heap<const HEADERS: usize>() -> Box<Heap<HEADERS>> {
+        // SAFETY: a heap is integers only, and starts zeroed on a GPU too.
+        Box::new(unsafe { core::mem::zeroed() })
+    }
+
+    #[test]
+    fn blocks_held_at_once_never_overlap() {
+        let heap = heap::<4096>();
+        host::run_block(64, 16, || {
+            for round in 0..200 {
+                let (size, mark) = (1 + (round * 37) % 300, Host::thread_id() as u8);
+                let block = heap.allocate::<Host>(size);
+                assert!(!block.is_null() && block.addr() % 16 == 0);
+                // SAFETY: the block was just allocated with this size.
+                let bytes = unsafe { core::slice::from_raw_parts_mut(block, size) };
+                bytes.fill(mark);
+                Host::pause();
+                assert!(bytes.iter().all(|&byte| byte == mark));
+                heap.release::<Host>(block);
+            }
+        });
+    }
+
+    #[test]
+    fn a_full_heap_gives_null_until_something_is_freed() {
+        let heap = heap::<40>();
+        assert!(heap.allocate::<Host>(usize::MAX).is_null());
+        let large = heap.allocate::<Host>(512);
+        assert!(!large.is_null() && heap.allocate::<Host>(128).is_null());
+        heap.release::<Host>(large);
+        assert_eq!(heap.allocate::<Host>(128), large);
+    }
+}

@@ -1,0 +1,111 @@
+//! Kernel entry, and the protocol between a generic kernel's main thread and its workers.
+//!
+//! The optimiser may write the workers a loop of its own, which fixes that protocol: the main
+//! thread publishes a wrapper and passes two block barriers for each region, and publishes null to
+//! finish.
+
+use crate::controls;
+use crate::debug;
+use crate::environment::{KernelEnvironment, Mode};
+use crate::mapping;
+use crate::outlined::{self, Argument, Arguments, Wrapper};
+use crate::platform::Platform;
+use crate::role::Role;
+use crate::storage::Slot;
+use crate::versions::Launch;
+
+placed! {
+    /// Written with the same value by all threads that will read it.
+    "shared,common" static LAUNCH: Slot<Launch>;
+    /// The main thread writes these three before a region's first barrier. The optimiser looks at
+    /// memory before it adds the code that reads them.
+    "shared,opaque" static REGION: Slot<Option<Wrapper>>;
+    "shared,common" static REGION_INHERITS_CONTROLS: Slot<u32>;
+    "shared,opaque" static REGION_ARGUMENTS: [Slot<Argument>; outlined::MAX_ARGUMENTS];
+}
+
+/// What a thread has to do in its kernel.
+pub enum Duty {
+    RunUserCode,
+    Serve,
+    Leave,
+}
+
+#[inline(always)]
+pub fn start<P: Platform>(kernel: &KernelEnvironment, launch: Launch) -> Duty {
+    let mode = kernel.mode();
+    if mode == Mode::Generic && P::thread_id() != mapping::main_thread::<P>() {
+        return if P::thread_id() < mapping::workers::<P>() { Duty::Serve } else { Duty::Leave };
+    }
+    Role::start_kernel::<P>(mode);
+    if kernel.reduction_record_size != 0 || Launch::is_always_needed::<P>() {
+        LAUNCH.set(launch);
+    }
+    if mode == Mode::Generic || P::thread_id() == 0 {
+        debug::trace::<P>(c"kernel starts, block size", P::block_size());
+    }
+    Duty::RunUserCode
+}
+
+/// Only for kernels with a teams reduction, or if `Launch::is_always_needed`.
+pub fn launch() -> Launch {
+    LAUNCH.get()
+}
+
+/// The main thread calls this last. Its exit completes the barrier in which the workers wait.
+pub fn dismiss_workers() {
+    REGION.set(None);
+}
+
+/// Has the workers run a region whose team has been described, and waits for them.
+#[inline(always)]
+pub fn hand_to_workers<P: Platform>(main: Role, wrapper: Wrapper, arguments: Arguments) {
+    let count = arguments.count::<P>();
+    let mut index = 0;
+    while index < count {
+        REGION_ARGUMENTS[index].set(arguments.get(index));
+        index += 1;
+    }
+    REGION_INHERITS_CONTROLS.set(main.owns_controls().into());
+    REGION.set(Some(wrapper));
+    P::block_barrier();
+    P::block_barrier();
+    main.take::<P>();
+}
+
+pub fn published_region() -> Option<Wrapper> {
+    REGION.get()
+}
+
+pub fn published_arguments() -> *const Slot<Argument> {
+    REGION_ARGUMENTS.as_ptr()
+}
+
+/// For compilers that publish a region's arguments themselves.
+pub fn room_for_arguments<P: Platform>(count: usize) -> *const Slot<Argument> {
+    outlined::check_count::<P>(count);
+    published_arguments()
+}
+
+/// Makes a worker a member of the published region's team, if that has room for it.
+#[inline(always)]
+pub fn join_published_region<P: Platform>() -> bool {
+    let mut member = Role::PART_OF_BLOCK;
+    if P::thread_id() >= member.team_size::<P>() {
+        return false;
+    }
+    if REGION_INHERITS_CONTROLS.get() != 0 {
+        controls::copy_from::<P>(mapping::main_thread::<P>());
+        member = member.owning_controls();
+    }
+    member.take::<P>();
+    true
+}
+
+pub fn leave_published_region<P: Platform>() {
+    debug::check::<P>(|| Role::current::<P>().is_member(), c"a worker leaves a region that it is not in");
+}
+
+pub fn launch_if_any<P: Platform>() -> Option<Launch> {
+    Launch::is_always_needed::<P>().then(launch).filter(|launch| launch.exists())
+}

@@ -1,0 +1,111 @@
+//! Parallel regions. The outermost gets threads of the block; all others get a team of one.
+
+use crate::environment::{self, Mode};
+use crate::outlined::{Arguments, Body, Wrapper};
+use crate::platform::Platform;
+use crate::role::Role;
+use crate::{barrier, controls, debug, kernel};
+
+pub struct Region {
+    pub body: Body,
+    /// `None` if the kernel is known to have no workers.
+    pub wrapper: Option<Wrapper>,
+    pub arguments: Arguments,
+    /// The `if` clause.
+    pub enabled: bool,
+    /// The `num_threads` clause, if positive.
+    pub requested: i32,
+    /// Whether a smaller team than requested is an error.
+    pub strict: bool,
+}
+
+impl Region {
+    /// Returns when the whole team has run the region, with its writes visible.
+    ///
+    /// `aligned_barrier` is the platform's, under the name by which the optimiser wants it.
+    ///
+    /// # Safety
+    /// The body takes exactly the arguments.
+    #[inline(always)]
+    pub unsafe fn run<P: Platform>(self, aligned_barrier: impl Fn()) {
+        let outer = Role::current::<P>();
+        let together = outer.is_redundant();
+        let size = self.team_size::<P>(outer);
+        if outer.thread_number::<P>() == 0 && (!together || P::thread_id() == 0) {
+            debug::trace::<P>(c"parallel region starts, team size", size);
+        }
+
+        let is_main = outer.sequential_mode() == Some(Mode::Generic);
+        if is_main && size > 1 && let Some(wrapper) = self.wrapper {
+            barrier::form_team::<P>(size, outer.thread_limit::<P>());
+            return kernel::hand_to_workers::<P>(outer, wrapper, self.arguments);
+        }
+
+        // The body is called in one place only, so that it is inlined.
+        let saved = controls::Saved::if_changeable::<P>(outer);
+        if together {
+            self.enter_together::<P>(outer, size);
+        } else {
+            let is_outermost = outer.depth() == 0;
+            debug::check::<P>(
+                || is_outermost || environment::regions_may_nest(),
+                c"a region is nested in spite of -fopenmp-assume-no-nested-parallelism",
+            );
+            outer.in_serial_region::<P>().take::<P>();
+        }
+        if !together || size == P::block_size() || P::thread_id() < size {
+            let number = if together { P::thread_id() } else { 0 };
+            // SAFETY: the caller vouches for the arguments.
+            unsafe { self.body.call::<P>(number, self.arguments) };
+        }
+        saved.restore::<P>();
+        if together {
+            aligned_barrier();
+            outer.take_together::<P>();
+        } else {
+            outer.take::<P>();
+        }
+    }
+
+    #[inline(always)]
+    fn team_size<P: Platform>(&self, outer: Role) -> u32 {
+        if !self.enabled {
+            return 1;
+        }
+        let mut size = if outer.sequential_mode().is_some() { outer.thread_limit::<P>() } else { 1 };
+        if outer.owns_controls() {
+            let controls = controls::current::<P>(outer);
+            size = if controls.allows_active_level() { size } else { 1 };
+            if self.requested <= 0 {
+                size = size.min(controls.threads().unwrap_or(size));
+            }
+        }
+        if self.requested <= 0 {
+            return size;
+        }
+        let requested = self.requested as u32;
+        if size < requested {
+            if self.strict {
+                debug::fail::<P>(c"a region has fewer threads than num_threads(strict) asks for");
+            }
+            debug::report::<P>(debug::Kind::CommonIssues, c"num_threads is cut to", size.into());
+        }
+        size.min(requested)
+    }
+
+    #[inline(always)]
+    fn enter_together<P: Platform>(&self, outer: Role, size: u32) {
+        let is_whole_block = size == P::block_size();
+        if !is_whole_block {
+            barrier::form_team::<P>(size, P::block_size());
+        }
+        // A slow thread may still be reading, in sequential code, what the region overwrites. In a
+        // kernel that is SPMD from the start, the only such code is in the region's clauses.
+        let has_sequential_code = outer.sequential_mode() == Some(Mode::Converted) || self.requested > 0;
+        if !is_whole_block || has_sequential_code || Role::needs_barrier_to_change::<P>() {
+            P::aligned_barrier();
+        }
+        let member = if is_whole_block { Role::WHOLE_BLOCK } else { Role::PART_OF_BLOCK };
+        member.inheriting_from(outer).take_together::<P>();
+    }
+}

@@ -1,0 +1,106 @@
+//! What the algorithms need from a GPU.
+
+use core::ffi::c_char;
+
+/// No GPU has larger blocks.
+pub const MAX_BLOCK_SIZE: usize = 1024;
+/// No GPU has wider warps.
+pub const MAX_WARP_SIZE: usize = 64;
+
+/// A set of lanes of one warp.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[repr(transparent)]
+pub struct Lanes(pub u64);
+
+impl Lanes {
+    /// Lanes `0..count`, for a `count` from 1 to 64.
+    pub fn first(count: u32) -> Self {
+        Self(u64::MAX >> (64 - count))
+    }
+
+    pub fn lowest(self) -> u32 {
+        self.0.trailing_zeros()
+    }
+}
+
+/// An integer that has atomic operations: `u32` or `u64`.
+pub trait Word: Copy + Eq + Into<u64> {
+    fn truncate(wide: u64) -> Self;
+}
+
+impl Word for u32 {
+    fn truncate(wide: u64) -> Self {
+        wide as u32
+    }
+}
+
+impl Word for u64 {
+    fn truncate(wide: u64) -> Self {
+        wide
+    }
+}
+
+/// One GPU as its calling thread sees it, and the build that the runtime is part of.
+pub trait Platform {
+    fn clang_major() -> u32;
+    fn is_debug() -> bool;
+    /// Whether this copy is linked once into a whole program, rather than into each source file.
+    fn sees_whole_program() -> bool;
+
+    fn thread_id() -> u32;
+    fn block_size() -> u32;
+    fn block_id() -> u32;
+    fn grid_size() -> u32;
+    /// Differs between kernels that run at the same time.
+    fn launch_id() -> u64;
+    fn warp_size() -> u32;
+    /// If so, a lane that waits for another lane of its warp waits for ever.
+    fn lanes_run_in_lockstep() -> bool;
+
+    /// The lanes that happen to execute this call together.
+    fn active_lanes() -> Lanes;
+    /// Exactly `lanes` call this. It orders their memory accesses.
+    fn sync_lanes(lanes: Lanes);
+    /// Exactly `lanes` call this. Each gets the `value` of lane `source`.
+    fn shuffle(lanes: Lanes, value: u32, source: u32) -> u32;
+    /// Exactly `lanes` call this. Each gets the `value` of the lane `delta` above it, or garbage.
+    fn shuffle_down(lanes: Lanes, value: u32, delta: u32) -> u32;
+
+    /// All threads of the block reach this very call. The optimiser may drop a needless one.
+    fn aligned_barrier();
+    /// Waits for all threads of the block that have not left the kernel, wherever they call it.
+    fn block_barrier();
+    fn has_counted_barrier() -> bool;
+    /// Waits for `threads / warp_size` warps, each with all lanes that have not left the kernel.
+    fn counted_barrier(threads: u32);
+    fn fence_block();
+    fn fence_device();
+    /// One turn of a spin loop.
+    fn pause();
+
+    /// # Safety
+    /// For this and the next three, all relaxed: `word` is valid, aligned and not on a stack.
+    unsafe fn load<W: Word>(word: *mut W) -> W;
+    unsafe fn store<W: Word>(word: *mut W, value: W);
+    unsafe fn fetch_add<W: Word>(word: *mut W, value: W) -> W;
+    /// Returns what `word` held.
+    unsafe fn compare_exchange<W: Word>(word: *mut W, old: W, new: W) -> W;
+
+    /// Whether `pointer` is into the stack, which is a different memory in each thread.
+    fn is_private(pointer: *const u8) -> bool;
+    fn is_shared(pointer: *const u8) -> bool;
+    /// Makes a value read from uninitialised memory an ordinary, if arbitrary, one.
+    fn freeze(value: u32) -> u32;
+    /// Stops the optimiser from having all threads run the sequential code that calls this.
+    fn forbid_spmd_conversion();
+
+    /// 16-byte aligned memory that all threads can use, or null.
+    fn malloc(size: usize) -> *mut u8;
+    /// # Safety
+    /// `block` came from `malloc` and is not used again.
+    unsafe fn free(block: *mut u8);
+    /// # Safety
+    /// `format` is a C string whose conversions match the values at `arguments`.
+    unsafe fn print(format: *const c_char, arguments: *const u64) -> i32;
+    fn trap() -> !;
+}

@@ -1,0 +1,76 @@
+//! Reductions within a team. The values' types are unknown here: clang's callbacks move and
+//! combine them.
+
+use crate::mapping;
+use crate::platform::{Lanes, Platform};
+use crate::role::Role;
+
+/// An array of pointers to one thread's private copies.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub struct List(pub *mut core::ffi::c_void);
+
+/// `(list, lane, offset, algorithm)`: fetches each value from another lane by calling `fetch` with
+/// `offset`, then combines it into the list: always under algorithm 0, under 2 if `lane` is even.
+pub type Shuffle = extern "C" fn(List, i16, i16, i16);
+/// `(list, warps)`: moves the values of each warp's lane 0 to the thread with the warp's number.
+/// It has team barriers inside.
+pub type GatherWarps = extern "C" fn(List, u32);
+
+/// Clang passes `fetch` no set of lanes, but it passes the offset on untouched. So the number of
+/// lanes that are absent from the warp's end travels in the offset's high byte.
+const ABSENT_SHIFT: u32 = 8;
+
+#[inline(always)]
+pub fn fetch<P: Platform>(value: u32, offset: i16) -> u32 {
+    let offset = u32::from(offset as u16);
+    let callers = Lanes::first(P::warp_size() - (offset >> ABSENT_SHIFT));
+    P::shuffle_down(callers, value, offset & ((1 << ABSENT_SHIFT) - 1))
+}
+
+/// Folds the values of lanes `0..live` into lane 0. Exactly lanes `0..callers` call this, with the
+/// same counts; `live` is at most `callers`.
+#[inline(always)]
+pub fn fold_lanes<P: Platform>(list: List, shuffle: Shuffle, live: u32, callers: u32) {
+    if live == P::warp_size() {
+        let mut delta = P::warp_size() / 2;
+        while delta > 0 {
+            shuffle(list, 0, delta as i16, 0);
+            delta /= 2;
+        }
+        return;
+    }
+    let absent = (P::warp_size() - callers) << ABSENT_SHIFT;
+    let mut delta = 1;
+    while delta < live {
+        // A lane with no partner still fetches: the others are waiting for it.
+        let lacks_partner = mapping::lane::<P>() + delta >= live;
+        shuffle(list, lacks_partner.into(), (absent | delta) as i16, 2);
+        delta *= 2;
+    }
+}
+
+/// All members of the team call this. Returns whether the caller's list holds the team's total,
+/// which is so in thread 0 alone.
+#[inline(always)]
+pub fn fold_team<P: Platform>(list: List, shuffle: Shuffle, gather: GatherWarps) -> bool {
+    let role = Role::current::<P>();
+    if !role.is_member() {
+        return true;
+    }
+    let size = role.team_size::<P>();
+    let lanes = mapping::lanes_of::<P>(size);
+    fold_lanes::<P>(list, shuffle, lanes, lanes);
+    if size > P::warp_size() {
+        let warps = mapping::warps_of::<P>(size);
+        role.restate::<P>();
+        gather(list, warps);
+        if mapping::warp::<P>() == 0 {
+            fold_lanes::<P>(list, shuffle, warps.min(P::warp_size()), P::warp_size());
+        }
+    }
+    P::thread_id() == 0
+}
+
+#[cfg(test)]
+pub mod tests;

@@ -1,0 +1,263 @@
+//! Team state: what each thread is doing, in one byte.
+//!
+//! Each thread owns its byte, so entering a region needs no barrier, and the optimiser forwards the
+//! store to the queries that follow. Link-time optimisation, though, can delete only variables
+//! with a fixed address. So a whole-program build also keeps the role once for the block, and reads
+//! that for as long as all threads have the same.
+//!
+//! Invariant: a thread's byte is always right once its kernel has started.
+
+use crate::debug;
+use crate::environment::Mode;
+use crate::mapping;
+use crate::partition::Sharer;
+use crate::platform::Platform;
+use crate::storage::{PerThread, Slot};
+
+placed! {
+    "shared,common" static THREAD_ROLE: PerThread<u8>;
+    /// Changed by all threads alike, between barriers.
+    "shared,common" static BLOCK_ROLE: Slot<u8>;
+    /// Which of the two to read. Constructors and destructors run in kernels that never tell the
+    /// runtime that they have started; there it is garbage.
+    "shared,common" static ROLE_SOURCE: Slot<u32>;
+    /// The size of the outermost team, unless that is the whole block and nothing is nested in it.
+    "shared,common" static TEAM_SIZE: Slot<u32>;
+    /// The largest team that the kernel can have. Valid when `TEAM_SIZE` is.
+    "shared,common" static TEAM_LIMIT: Slot<u32>;
+}
+
+const READ_BLOCK: u32 = 0x6b1c_93d5;
+const READ_THREAD: u32 = 0x47e9_a2b1;
+
+/// From the top: a flag each for scope and controls, then one for a member of the outermost team.
+/// A member has 2 bits of kind and 3 that count its loops. Otherwise the 5 bits are one of the
+/// three ways to be outside all regions and tasks, or the level of a thread that is alone.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Role(u8);
+
+const HAS_SCOPE: u8 = 0x80;
+const OWNS_CONTROLS: u8 = 0x40;
+const MEMBER: u8 = 0x20;
+const POSITION: u8 = 0x3f;
+const PART_OF_BLOCK: u8 = 0x10;
+const ONE_LANE_PER_WARP: u8 = 0x08;
+const LOOPS: u8 = 0x07;
+
+/// Regions nest without limit, but from this level on they are no longer counted.
+const UNCOUNTED_LEVEL: u8 = 28;
+
+impl Role {
+    pub const MAIN: Self = Self(29);
+    const CONVERTED: Self = Self(30);
+    const SPMD: Self = Self(31);
+    /// A member of a team that is the whole block.
+    pub const WHOLE_BLOCK: Self = Self(MEMBER);
+    /// A member of the team described by the last call of `describe_team`.
+    pub const PART_OF_BLOCK: Self = Self(MEMBER | PART_OF_BLOCK);
+    /// `loops_finished` wraps at this.
+    pub const LOOP_COUNTS: u32 = LOOPS as u32 + 1;
+
+    /// Every thread calls this first.
+    #[inline(always)]
+    pub fn start_kernel<P: Platform>(mode: Mode) {
+        if mode == Mode::Generic {
+            return Self::MAIN.take::<P>();
+        }
+        ROLE_SOURCE.set(if P::sees_whole_program() { READ_BLOCK } else { READ_THREAD });
+        if mode == Mode::Spmd { Self::SPMD } else { Self::CONVERTED }.take_together::<P>();
+    }
+
+    #[inline(always)]
+    pub fn current<P: Platform>() -> Self {
+        if P::sees_whole_program() {
+            return match P::freeze(ROLE_SOURCE.get()) {
+                READ_BLOCK => Self(BLOCK_ROLE.get()),
+                READ_THREAD => Self(THREAD_ROLE.mine::<P>().get()),
+                _ => Self::MAIN,
+            };
+        }
+        let role = THREAD_ROLE.mine::<P>().get();
+        // These three lead to no other state, so as garbage they do no harm to a lone thread.
+        let harmless = role.wrapping_sub(Self::CONVERTED.0) < 3;
+        if harmless || ROLE_SOURCE.get() == READ_THREAD { Self(role) } else { Self::MAIN }
+    }
+
+    /// Makes this the role of the calling thread.
+    #[inline(always)]
+    pub fn take<P: Platform>(self) {
+        THREAD_ROLE.mine::<P>().set(self.0);
+        ROLE_SOURCE.set(READ_THREAD);
+    }
+
+    /// Makes this the role of all threads of the block, which all call this. If
+    /// `needs_barrier_to_change`, a barrier must separate it from the last change.
+    #[inline(always)]
+    pub fn take_together<P: Platform>(self) {
+        THREAD_ROLE.mine::<P>().set(self.0);
+        if P::sees_whole_program() {
+            BLOCK_ROLE.set(self.0);
+        }
+    }
+
+    pub fn needs_barrier_to_change<P: Platform>() -> bool {
+        P::sees_whole_program()
+    }
+
+    /// Tells the optimiser, which forgets all memory at a barrier, that this is still the role.
+    #[inline(always)]
+    pub fn restate<P: Platform>(self) {
+        if !P::sees_whole_program() {
+            THREAD_ROLE.mine::<P>().set(self.0);
+        }
+    }
+
+    /// How the kernel runs its sequential code, if that is where the thread is.
+    pub fn sequential_mode(self) -> Option<Mode> {
+        match Self(self.0 & POSITION) {
+            Self::MAIN => Some(Mode::Generic),
+            Self::SPMD => Some(Mode::Spmd),
+            Self::CONVERTED => Some(Mode::Converted),
+            _ => None,
+        }
+    }
+
+    /// Whether all threads of the block are running the same sequential code.
+    pub fn is_redundant(self) -> bool {
+        self.0 & (POSITION - 1) == Self::CONVERTED.0
+    }
+
+    /// Whether the innermost region is the outermost, and is not run by the main thread alone.
+    pub fn is_member(self) -> bool {
+        self.0 & MEMBER != 0
+    }
+
+    pub fn is_whole_block(self) -> bool {
+        self.0 & (MEMBER | PART_OF_BLOCK) == MEMBER
+    }
+
+    fn is_alone(self) -> bool {
+        self.0 & POSITION < Self::MAIN.0
+    }
+
+    /// The role in a region that the thread starts now and runs alone.
+    pub fn in_serial_region<P: Platform>(self) -> Self {
+        let level = if self.is_alone() {
+            (self.0 & POSITION).min(UNCOUNTED_LEVEL - 1)
+        } else {
+            self.describe_own_team::<P>();
+            u8::from(self.is_member())
+        };
+        Self(level + 1).inheriting_from(self)
+    }
+
+    /// The role in an explicit task that the thread starts now. The optimiser may have dismissed
+    /// the workers of a kernel whose regions are all in tasks, so those must run alone.
+    pub fn in_task<P: Platform>(self) -> Self {
+        if self.sequential_mode().is_none() {
+            return self;
+        }
+        self.describe_own_team::<P>();
+        Self(self.0 & !POSITION)
+    }
+
+    /// This role, for an implicit task that `parent` starts on the same thread.
+    pub fn inheriting_from(self, parent: Self) -> Self {
+        Self(self.0 | parent.0 & OWNS_CONTROLS)
+    }
+
+    pub fn owns_controls(self) -> bool {
+        self.0 & OWNS_CONTROLS != 0
+    }
+
+    pub fn owning_controls(self) -> Self {
+        Self(self.0 | OWNS_CONTROLS)
+    }
+
+    pub fn has_scope(self) -> bool {
+        self.0 & HAS_SCOPE != 0
+    }
+
+    pub fn with_scope(self, has_scope: bool) -> Self {
+        Self(self.0 & !HAS_SCOPE | if has_scope { HAS_SCOPE } else { 0 })
+    }
+
+    /// Whether, of this member's warp, only the first lane takes iterations.
+    pub fn one_lane_per_warp<P: Platform>(self) -> bool {
+        P::lanes_run_in_lockstep() && self.0 & ONE_LANE_PER_WARP != 0
+    }
+
+    pub fn with_one_lane_per_warp(self, only_one: bool) -> Self {
+        Self(self.0 & !ONE_LANE_PER_WARP | if only_one { ONE_LANE_PER_WARP } else { 0 })
+    }
+
+    /// How many loops with shared state this member has finished in its region, wrapping.
+    pub fn loops_finished(self) -> u32 {
+        (self.0 & LOOPS).into()
+    }
+
+    pub fn after_loop(self) -> Self {
+        Self(self.0 & !LOOPS | self.0.wrapping_add(1) & LOOPS)
+    }
+
+    pub fn thread_number<P: Platform>(self) -> u32 {
+        if self.is_member() { P::thread_id() } else { 0 }
+    }
+
+    pub fn team_size<P: Platform>(self) -> u32 {
+        if self.is_member() { self.outermost_team_size::<P>() } else { 1 }
+    }
+
+    /// The size of the team at level 1, or 1 at level 0. All deeper teams have one thread.
+    pub fn outermost_team_size<P: Platform>(self) -> u32 {
+        if self.is_whole_block() {
+            P::block_size()
+        } else if self.is_member() || self.is_alone() {
+            TEAM_SIZE.get()
+        } else {
+            1
+        }
+    }
+
+    /// The largest team that this kernel can have.
+    pub fn thread_limit<P: Platform>(self) -> u32 {
+        if self.is_whole_block() || self.is_redundant() {
+            P::block_size()
+        } else if self.is_member() || self.is_alone() {
+            TEAM_LIMIT.get()
+        } else {
+            mapping::workers::<P>().max(1)
+        }
+    }
+
+    /// The level, except that it stops rising at 28.
+    pub fn depth(self) -> u8 {
+        if self.is_alone() { self.0 & POSITION } else { self.is_member().into() }
+    }
+
+    pub fn level<P: Platform>(self) -> u32 {
+        if self.depth() == UNCOUNTED_LEVEL {
+            debug::fail::<P>(c"the nesting level is not known inside more than 27 parallel regions");
+        }
+        self.depth().into()
+    }
+
+    /// The thread's ancestor in the team at `level`, if there is such a level.
+    pub fn ancestor<P: Platform>(self, level: i32) -> Option<Sharer> {
+        if level as u32 > self.level::<P>() {
+            return None;
+        }
+        let count = if level == 1 { self.outermost_team_size::<P>() } else { 1 };
+        Some(Sharer { rank: if count > 1 { P::thread_id() } else { 0 }, count })
+    }
+
+    fn describe_own_team<P: Platform>(self) {
+        describe_team(self.outermost_team_size::<P>(), self.thread_limit::<P>());
+    }
+}
+
+/// Between two barriers, all callers must pass the same values.
+pub fn describe_team(size: u32, limit: u32) {
+    TEAM_SIZE.set(size);
+    TEAM_LIMIT.set(limit);
+}

@@ -1,0 +1,124 @@
+//! Reductions across teams. Each team leaves its values in a record; the last to finish folds them.
+//!
+//! Invariant: a team waits only for teams that are known to be running.
+
+use crate::environment::Mode;
+use crate::platform::{Lanes, Platform};
+use crate::reduction::{self, List, Shuffle};
+use crate::role::Role;
+use crate::storage::Slot;
+use crate::versions::Launch;
+use crate::{debug, mapping};
+
+/// `(buffer, record, list)`: copies or combines between a record and a list, with no fence.
+pub type Transfer = extern "C" fn(*mut u8, u32, List);
+
+placed! {
+    "shared,opaque" static IS_LAST_TEAM: Slot<u32>;
+}
+
+pub struct Reduction {
+    pub launch: Launch,
+    pub buffer: *mut u8,
+    /// If teams may outnumber the records: how many there are, and how to combine into one.
+    pub limit: Option<(u32, Transfer)>,
+    pub list: List,
+    pub shuffle: Shuffle,
+    pub store: Transfer,
+    pub load: Transfer,
+    pub load_and_combine: Transfer,
+}
+
+impl Reduction {
+    /// The threads that run the sequential code of every team call this; thread 0's list counts.
+    /// Returns true in one team only, to the thread whose list holds the total.
+    #[inline(always)]
+    pub fn run<P: Platform>(&self) -> bool {
+        match Role::current::<P>().sequential_mode() {
+            Some(Mode::Spmd) => mapping::warp::<P>() == 0 && self.with_first_warp::<P>(),
+            // The branch that follows has a block barrier in it, so all threads must take it.
+            Some(Mode::Converted) => {
+                if P::thread_id() == 0 {
+                    IS_LAST_TEAM.set(self.alone::<P>().into());
+                }
+                P::block_barrier();
+                let is_last = IS_LAST_TEAM.get() != 0;
+                P::block_barrier();
+                is_last
+            }
+            _ => self.alone::<P>(),
+        }
+    }
+
+    /// For kernels in which all threads share one list.
+    #[inline(always)]
+    fn alone<P: Platform>(&self) -> bool {
+        let is_last = self.contribute::<P>();
+        if is_last {
+            self.fold_records::<P>(0, 1);
+        }
+        is_last
+    }
+
+    #[inline(always)]
+    fn with_first_warp<P: Platform>(&self) -> bool {
+        let (lane, callers) = (P::thread_id(), P::block_size().min(P::warp_size()));
+        let is_last = lane == 0 && self.contribute::<P>();
+        if P::shuffle(Lanes::first(callers), is_last.into(), 0) == 0 {
+            return false;
+        }
+        P::sync_lanes(Lanes::first(callers));
+        let live = callers.min(self.records::<P>());
+        if lane < live {
+            self.fold_records::<P>(lane, live);
+        }
+        reduction::fold_lanes::<P>(self.list, self.shuffle, live, callers);
+        lane == 0
+    }
+
+    #[inline(always)]
+    fn records<P: Platform>(&self) -> u32 {
+        self.limit.map_or(P::grid_size(), |(limit, _)| limit.min(P::grid_size()))
+    }
+
+    /// Returns whether all other teams have contributed already.
+    #[inline(always)]
+    fn contribute<P: Platform>(&self) -> bool {
+        let done = self.launch.teams_done::<P>();
+        match self.limit {
+            Some((limit, combine)) if P::grid_size() > limit => {
+                // Records are reused in rounds, in order of arrival.
+                let arrival = self.launch.teams_arrived().fetch_add::<P>(1);
+                let record = arrival % limit.max(1);
+                if arrival == record {
+                    (self.store)(self.buffer, record, self.list);
+                } else {
+                    while done.load::<P>() < arrival - record {
+                        P::pause();
+                    }
+                    P::fence_device();
+                    combine(self.buffer, record, self.list);
+                }
+            }
+            _ => (self.store)(self.buffer, P::block_id(), self.list),
+        }
+        P::fence_device();
+        let is_last = done.fetch_add::<P>(1) + 1 == P::grid_size();
+        if is_last {
+            debug::trace::<P>(c"last team of a reduction, records", self.records::<P>());
+        }
+        is_last
+    }
+
+    /// Replaces the list by the total of every `step`th record from `first` on.
+    #[inline(always)]
+    fn fold_records<P: Platform>(&self, first: u32, step: u32) {
+        P::fence_device();
+        (self.load)(self.buffer, first, self.list);
+        let mut record = first + step;
+        while record < self.records::<P>() {
+            (self.load_and_combine)(self.buffer, record, self.list);
+            record += step;
+        }
+    }
+}
