@@ -9,14 +9,36 @@ fn main() {
     println!("cargo::rustc-check-cfg=cfg(gpu)");
     let variable = |name| env::var_os(name).expect("cargo sets this for build scripts");
     let status = Command::new(variable("RUSTC"))
-        .args(["src/lib.rs", "--crate-name=devrt_runtime", "--crate-type=lib", "--edition=2024"])
-        .args(["--cfg=gpu", "--emit=llvm-ir", "--cap-lints=allow", "--target"])
+        .args([
+            "src/lib.rs",
+            "--crate-name=devrt_runtime",
+            "--crate-type=lib",
+            "--edition=2024",
+        ])
+        .args([
+            "--cfg=gpu",
+            "--emit=llvm-ir",
+            "--cap-lints=allow",
+            "--target",
+        ])
         .arg(variable("TARGET"))
         // Any optimisation here would duplicate barriers: rustc does not know `convergent`.
-        .args(["-Copt-level=0", "-Cno-prepopulate-passes", "-Ccodegen-units=1"])
-        .args(["-Cdebug-assertions=off", "-Cpanic=abort", "-Csymbol-mangling-version=v0", "-o"])
+        .args([
+            "-Copt-level=0",
+            "-Cno-prepopulate-passes",
+            "-Ccodegen-units=1",
+        ])
+        .args([
+            "-Cdebug-assertions=off",
+            "-Cpanic=abort",
+            "-Csymbol-mangling-version=v0",
+            "-o",
+        ])
         .arg(PathBuf::from(variable("OUT_DIR")).join("runtime.ll"))
         .status()
         .expect("rustc starts");
-    assert!(status.success(), "rustc could not compile the device runtime to IR");
+    assert!(
+        status.success(),
+        "rustc could not compile the device runtime to IR"
+    );
 }

@@ -5,7 +5,7 @@ use devrt_toolchain::{Clang, Result, Vendor};
 
 use crate::engine::{Artifact, Engine};
 use crate::recipe::Library;
-use crate::recipe::openmp::{device_only, front_end};
+use crate::recipe::openmp::{device_only, front_end, target_flags};
 
 const KERNEL: &str = "\
 void scale(int count, float *values) {
@@ -42,6 +42,10 @@ impl InliningCheck {
             };
             let mut flags = device_only(arch);
             flags.extend(["-O2", "-S", "-emit-llvm", "-nostdinc", "-x", "c"].map(String::from));
+            flags.extend(target_flags(
+                vendor,
+                clang.ptx_versions()?.pop().unwrap_or_default(),
+            ));
             let jobs = clang.jobs(&flags)?;
             let host = engine.command(
                 "parse the test kernel for the host",

@@ -24,10 +24,22 @@ pub fn module(module: &Module, target: &Target) -> Result<String, Error> {
         _ => item.export_name(target.tags).is_some(),
     };
     let reachable = module.reachable(module.items.iter().filter(is_root));
-    let items = || module.items.iter().filter(|item| reachable.contains(item.name));
+    let items = || {
+        module
+            .items
+            .iter()
+            .filter(|item| reachable.contains(item.name))
+    };
 
-    let text = format!("target datalayout = \"{}\"\ntarget triple = \"{}\"\n", target.data_layout, target.triple);
-    let mut emitter = Emitter { target, module, text };
+    let text = format!(
+        "target datalayout = \"{}\"\ntarget triple = \"{}\"\n",
+        target.data_layout, target.triple
+    );
+    let mut emitter = Emitter {
+        target,
+        module,
+        text,
+    };
     for definition in &module.types {
         emitter.operands(definition, &definition.tokens)?;
         emitter.end_line();
@@ -40,7 +52,9 @@ pub fn module(module: &Module, target: &Target) -> Result<String, Error> {
         }
         emitter.end_line();
     }
-    let is_pinned = |item: &&Item| item.is_placed("opaque") || item.is_placed("common") && !target.whole_program;
+    let is_pinned = |item: &&Item| {
+        item.is_placed("opaque") || item.is_placed("common") && !target.whole_program
+    };
     emitter.pin(&items().filter(is_pinned).collect::<Vec<_>>());
     Ok(emitter.text)
 }
@@ -68,7 +82,10 @@ impl Emitter<'_> {
     }
 
     fn symbol(&self, name: &str) -> String {
-        let exported = self.module.item(name).and_then(|item| item.export_name(self.target.tags));
+        let exported = self
+            .module
+            .item(name)
+            .and_then(|item| item.export_name(self.target.tags));
         format!("@\"{}\"", exported.unwrap_or(name))
     }
 
@@ -76,8 +93,16 @@ impl Emitter<'_> {
     pub fn reference(&mut self, name: &str) {
         let symbol = self.symbol(name);
         match self.module.item(name) {
-            Some(item @ Item { content: Content::Variable, .. }) => {
-                self.write(&format!("addrspacecast (ptr addrspace({}) {symbol} to ptr)", address_space(item)));
+            Some(
+                item @ Item {
+                    content: Content::Variable,
+                    ..
+                },
+            ) => {
+                self.write(&format!(
+                    "addrspacecast (ptr addrspace({}) {symbol} to ptr)",
+                    address_space(item)
+                ));
             }
             _ => self.write(&symbol),
         }
@@ -88,27 +113,46 @@ impl Emitter<'_> {
         if item.head.has("external") || item.head.has("thread_local") {
             return Err(Error::HostSymbol(item.name.to_owned()));
         }
-        let kind = tokens.iter().position(|token| matches!(token.text, "global" | "constant"));
+        let kind = tokens
+            .iter()
+            .position(|token| matches!(token.text, "global" | "constant"));
         let kind = kind.ok_or_else(|| item.head.unknown("alias"))?;
-        let options = tokens.windows(2).position(|pair| pair[0].text == "," && matches!(pair[1].text, "section" | "align"));
-        let value = tokens.get(kind + 1..options.unwrap_or(tokens.len())).ok_or(Error::Malformed(item.head.line))?;
+        let options = tokens
+            .windows(2)
+            .position(|pair| pair[0].text == "," && matches!(pair[1].text, "section" | "align"));
+        let value = tokens
+            .get(kind + 1..options.unwrap_or(tokens.len()))
+            .ok_or(Error::Malformed(item.head.line))?;
         let linkage = match item.export_name(self.target.tags) {
             Some(_) if item.is_placed("protected") => "weak protected",
             Some(_) => "weak hidden",
             None if item.head.has("unnamed_addr") => "private unnamed_addr",
             None => "internal",
         };
-        self.write(&format!("{} = {linkage} addrspace({}) {}", self.symbol(item.name), address_space(item), tokens[kind].text));
+        self.write(&format!(
+            "{} = {linkage} addrspace({}) {}",
+            self.symbol(item.name),
+            address_space(item),
+            tokens[kind].text
+        ));
         match value.split_last() {
             // The optimiser would believe an initial value, though nothing sets it.
-            Some((initial, type_)) if item.is_placed("shared") && initial.text == "zeroinitializer" => {
+            Some((initial, type_))
+                if item.is_placed("shared") && initial.text == "zeroinitializer" =>
+            {
                 self.operands(&item.head, type_)?;
                 self.write("undef");
             }
-            _ if item.is_placed("shared") => return Err(item.head.unknown("an initialised shared variable")),
+            _ if item.is_placed("shared") => {
+                return Err(item.head.unknown("an initialised shared variable"));
+            }
             _ => self.operands(&item.head, value)?,
         }
-        if let Some(alignment) = tokens.iter().skip_while(|token| token.text != "align").nth(1) {
+        if let Some(alignment) = tokens
+            .iter()
+            .skip_while(|token| token.text != "align")
+            .nth(1)
+        {
             self.write(&format!(", align {}", alignment.text));
         }
         Ok(())
@@ -119,7 +163,9 @@ impl Emitter<'_> {
             return Ok(());
         }
         if item.name == FREEZE {
-            self.write(&format!("define internal i32 @{FREEZE}(i32 %value) alwaysinline nounwind {{\n"));
+            self.write(&format!(
+                "define internal i32 @{FREEZE}(i32 %value) alwaysinline nounwind {{\n"
+            ));
             self.write("%frozen = freeze i32 %value\nret i32 %frozen\n}");
         } else if item.is_mangled() && self.module.has_attribute(item, "noreturn") {
             // One of core's ways to panic.
@@ -145,17 +191,25 @@ impl Emitter<'_> {
         };
         self.signature(introduction, item)?;
         let has = |attribute| self.module.has_attribute(item, attribute);
-        let is_small = body.iter().filter(|statement| statement.first().kind != Kind::Label).count() <= SMALL_FUNCTION;
+        let is_small = body
+            .iter()
+            .filter(|statement| statement.first().kind != Kind::Label)
+            .count()
+            <= SMALL_FUNCTION;
         if has("noinline") {
             self.write("noinline");
         } else if has("alwaysinline") || item.is_placed("inline") || is_small && !is_export {
             self.write("alwaysinline");
         }
-        for attribute in ["cold", "noreturn"].into_iter().filter(|attribute| has(attribute)) {
+        for attribute in ["cold", "noreturn"]
+            .into_iter()
+            .filter(|attribute| has(attribute))
+        {
             self.write(attribute);
         }
         self.write("convergent nounwind {\n");
-        body.iter().try_for_each(|statement| self.instruction(statement))?;
+        body.iter()
+            .try_for_each(|statement| self.instruction(statement))?;
         self.write("}");
         Ok(())
     }
@@ -163,9 +217,15 @@ impl Emitter<'_> {
     /// Writes a function's result, name and parameters.
     fn signature(&mut self, introduction: &str, item: &Item) -> Result<(), Error> {
         let tokens = &item.head.tokens;
-        let parameters = tokens.iter().position(|token| token.kind == Kind::Global).map_or(0, |name| name + 1);
+        let parameters = tokens
+            .iter()
+            .position(|token| token.kind == Kind::Global)
+            .map_or(0, |name| name + 1);
         self.write(introduction);
-        self.operands(&item.head, &tokens[..parameters + token::group_length(&tokens[parameters..])])
+        self.operands(
+            &item.head,
+            &tokens[..parameters + token::group_length(&tokens[parameters..])],
+        )
     }
 
     /// Lists variables in `llvm.used`, which keeps their linkage and hides their values.
@@ -173,8 +233,15 @@ impl Emitter<'_> {
         if variables.is_empty() {
             return;
         }
-        let space = if self.target.vendor == Vendor::Amd { "addrspace(1) " } else { "" };
-        self.write(&format!("@llvm.used = appending {space}global [{} x ptr] [", variables.len()));
+        let space = if self.target.vendor == Vendor::Amd {
+            "addrspace(1) "
+        } else {
+            ""
+        };
+        self.write(&format!(
+            "@llvm.used = appending {space}global [{} x ptr] [",
+            variables.len()
+        ));
         for (index, variable) in variables.iter().enumerate() {
             self.write(if index == 0 { "ptr" } else { ", ptr" });
             self.reference(variable.name);

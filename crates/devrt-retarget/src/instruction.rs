@@ -28,14 +28,23 @@ const REFUSED_WORDS: &[&str] = &["atomic", "asm", "byval", "thread_local", "spla
 
 /// Calls that only inform the optimiser, in forms that differ between versions of LLVM.
 pub fn is_hint(function: &str) -> bool {
-    ["llvm.lifetime.", "llvm.dbg.", "llvm.experimental.noalias."].iter().any(|prefix| function.starts_with(prefix))
+    ["llvm.lifetime.", "llvm.dbg.", "llvm.experimental.noalias."]
+        .iter()
+        .any(|prefix| function.starts_with(prefix))
 }
 
 impl Emitter<'_> {
     pub fn instruction(&mut self, statement: &Statement) -> Result<(), Error> {
         let tokens = without_metadata(&statement.tokens);
-        let (result, operation) = tokens.split_at(if statement.first().kind == Kind::Local { 2.min(tokens.len()) } else { 0 });
-        let opcode = operation.iter().find(|token| token.text != "tail").ok_or(Error::Malformed(statement.line))?;
+        let (result, operation) = tokens.split_at(if statement.first().kind == Kind::Local {
+            2.min(tokens.len())
+        } else {
+            0
+        });
+        let opcode = operation
+            .iter()
+            .find(|token| token.text != "tail")
+            .ok_or(Error::Malformed(statement.line))?;
         match (opcode.text, result) {
             _ if opcode.kind == Kind::Label => self.write(opcode.text),
             ("resume", _) => self.write("unreachable"),
@@ -43,12 +52,19 @@ impl Emitter<'_> {
                 let private = format!("%\"private.{}\"", slot.name());
                 self.write(&format!("{private} ="));
                 self.operands(statement, operation)?;
-                self.write(&format!(", addrspace(5)\n{} = addrspacecast ptr addrspace(5) {private} to ptr", slot.text));
+                self.write(&format!(
+                    ", addrspace(5)\n{} = addrspacecast ptr addrspace(5) {private} to ptr",
+                    slot.text
+                ));
             }
             ("call", _) => {
-                let callee = operation.windows(2).find(|pair| matches!(pair[0].kind, Kind::Global | Kind::Local) && pair[1].text == "(");
+                let callee = operation.windows(2).find(|pair| {
+                    matches!(pair[0].kind, Kind::Global | Kind::Local) && pair[1].text == "("
+                });
                 let callee = callee.map(|pair| pair[0]);
-                if callee.is_some_and(|callee| callee.kind == Kind::Global && is_hint(callee.name())) {
+                if callee
+                    .is_some_and(|callee| callee.kind == Kind::Global && is_hint(callee.name()))
+                {
                     return Ok(());
                 }
                 self.operands(statement, tokens)?;
@@ -71,8 +87,10 @@ impl Emitter<'_> {
             match token.kind {
                 Kind::AttributeGroup => {}
                 Kind::Global => self.reference(token.name()),
-                Kind::Word if REFUSED_WORDS.contains(&token.text) => return Err(statement.unknown(token.text)),
-                Kind::Word if !is_known(token.text) => tokens = &rest[token::group_length(rest)..],
+                Kind::Word if REFUSED_WORDS.contains(&token.text) => {
+                    return Err(statement.unknown(token.text));
+                }
+                Kind::Word if !is_known(*token) => tokens = &rest[token::group_length(rest)..],
                 _ => self.write(token.text),
             }
         }
@@ -80,13 +98,14 @@ impl Emitter<'_> {
     }
 }
 
-fn is_known(word: &str) -> bool {
-    let is_integer_type = word.strip_prefix('i').is_some_and(|bits| bits.parse::<u32>().is_ok());
-    is_integer_type || WORDS.contains(&word) || INSTRUCTIONS.contains(&word)
+fn is_known(word: Token) -> bool {
+    word.is_integer_type() || WORDS.contains(&word.text) || INSTRUCTIONS.contains(&word.text)
 }
 
 /// Attachments come last, after a comma.
 fn without_metadata<'t, 'a>(tokens: &'t [Token<'a>]) -> &'t [Token<'a>] {
-    let start = tokens.windows(2).position(|pair| pair[0].text == "," && pair[1].kind == Kind::Metadata);
+    let start = tokens
+        .windows(2)
+        .position(|pair| pair[0].text == "," && pair[1].kind == Kind::Metadata);
     &tokens[..start.unwrap_or(tokens.len())]
 }

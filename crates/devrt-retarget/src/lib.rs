@@ -19,8 +19,11 @@
 
 mod emit;
 mod instruction;
+mod interface;
 mod module;
 mod token;
+
+pub use interface::{Interface, Types};
 
 /// A version of rustc whose IR is known to be understood.
 const KNOWN_RUSTC: &str = "1.95";
@@ -46,7 +49,9 @@ pub struct Target<'a> {
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Error {
-    #[error("line {line} of the IR has `{what}`, which is not known here; rustc {KNOWN_RUSTC} is known to work")]
+    #[error(
+        "line {line} of the IR has `{what}`, which is not known here; rustc {KNOWN_RUSTC} is known to work"
+    )]
     Unknown { line: usize, what: String },
     #[error("the IR needs `{0}`, which a GPU does not have; rustc {KNOWN_RUSTC} is known to work")]
     HostSymbol(String),

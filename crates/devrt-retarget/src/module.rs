@@ -5,7 +5,15 @@ use std::collections::{HashMap, HashSet};
 use crate::Error;
 use crate::token::{self, Kind, Statement};
 
-const PLACEMENTS: [&str; 7] = ["inline", "weak", "shared", "constant", "common", "opaque", "protected"];
+const PLACEMENTS: [&str; 7] = [
+    "inline",
+    "weak",
+    "shared",
+    "constant",
+    "common",
+    "opaque",
+    "protected",
+];
 
 pub struct Module<'a> {
     pub types: Vec<Statement<'a>>,
@@ -28,7 +36,12 @@ pub enum Content<'a> {
 }
 
 pub fn parse(text: &str) -> Result<Module<'_>, Error> {
-    let mut module = Module { types: Vec::new(), items: Vec::new(), by_name: HashMap::new(), attribute_groups: HashMap::new() };
+    let mut module = Module {
+        types: Vec::new(),
+        items: Vec::new(),
+        by_name: HashMap::new(),
+        attribute_groups: HashMap::new(),
+    };
     let mut statements = token::statements(text)?.into_iter();
     while let Some(statement) = statements.next() {
         match (statement.first().kind, statement.first().text) {
@@ -37,11 +50,17 @@ pub fn parse(text: &str) -> Result<Module<'_>, Error> {
             (Kind::Global, _) => module.add(statement, Content::Variable)?,
             (_, "declare") => module.add(statement, Content::Declaration)?,
             (_, "define") => {
-                let body = statements.by_ref().take_while(|inner| inner.first().text != "}").collect();
+                let body = statements
+                    .by_ref()
+                    .take_while(|inner| inner.first().text != "}")
+                    .collect();
                 module.add(statement, Content::Function(body))?;
             }
             (_, "attributes") => {
-                let group = statement.of_kind(Kind::AttributeGroup).next().ok_or(Error::Malformed(statement.line))?;
+                let group = statement
+                    .of_kind(Kind::AttributeGroup)
+                    .next()
+                    .ok_or(Error::Malformed(statement.line))?;
                 module.attribute_groups.insert(group.text, statement);
             }
             (_, other) => return Err(statement.unknown(other)),
@@ -52,13 +71,30 @@ pub fn parse(text: &str) -> Result<Module<'_>, Error> {
 
 impl<'a> Module<'a> {
     fn add(&mut self, head: Statement<'a>, content: Content<'a>) -> Result<(), Error> {
-        let name = head.of_kind(Kind::Global).next().ok_or(Error::Malformed(head.line))?.name();
-        let section = head.tokens.iter().skip_while(|token| token.text != "section").nth(1).map_or("", |token| token.name());
-        if let Some(word) = section.split_terminator(',').find(|word| !PLACEMENTS.contains(word)) {
+        let name = head
+            .of_kind(Kind::Global)
+            .next()
+            .ok_or(Error::Malformed(head.line))?
+            .name();
+        let section = head
+            .tokens
+            .iter()
+            .skip_while(|token| token.text != "section")
+            .nth(1)
+            .map_or("", |token| token.name());
+        if let Some(word) = section
+            .split_terminator(',')
+            .find(|word| !PLACEMENTS.contains(word))
+        {
             return Err(head.unknown(word));
         }
         self.by_name.insert(name, self.items.len());
-        self.items.push(Item { name, head, content, section });
+        self.items.push(Item {
+            name,
+            head,
+            content,
+            section,
+        });
         Ok(())
     }
 
@@ -68,7 +104,9 @@ impl<'a> Module<'a> {
 
     pub fn has_attribute(&self, function: &Item, attribute: &str) -> bool {
         let group = function.head.of_kind(Kind::AttributeGroup).next();
-        group.and_then(|group| self.attribute_groups.get(group.text)).is_some_and(|group| group.has(attribute))
+        group
+            .and_then(|group| self.attribute_groups.get(group.text))
+            .is_some_and(|group| group.has(attribute))
     }
 
     /// The names of `roots` and of all that they use. Personalities do not count: nothing unwinds.
@@ -80,7 +118,10 @@ impl<'a> Module<'a> {
                 Content::Function(body) => body,
                 _ => std::slice::from_ref(&item.head),
             };
-            for used in statements.iter().flat_map(|statement| statement.of_kind(Kind::Global)) {
+            for used in statements
+                .iter()
+                .flat_map(|statement| statement.of_kind(Kind::Global))
+            {
                 if reached.insert(used.name()) {
                     to_visit.extend(self.item(used.name()));
                 }

@@ -41,6 +41,11 @@ impl<'a> Token<'a> {
     pub fn name(self) -> &'a str {
         self.text.trim_start_matches(['@', '%']).trim_matches('"')
     }
+
+    pub fn is_integer_type(self) -> bool {
+        let bits = self.text.strip_prefix('i');
+        bits.is_some_and(|bits| bits.parse::<u32>().is_ok())
+    }
 }
 
 /// One line, or the several of a `switch`. It has at least one token.
@@ -59,11 +64,17 @@ impl<'a> Statement<'a> {
     }
 
     pub fn of_kind(&self, kind: Kind) -> impl Iterator<Item = Token<'a>> {
-        self.tokens.iter().copied().filter(move |token| token.kind == kind)
+        self.tokens
+            .iter()
+            .copied()
+            .filter(move |token| token.kind == kind)
     }
 
     pub fn unknown(&self, what: &str) -> Error {
-        Error::Unknown { line: self.line, what: what.to_owned() }
+        Error::Unknown {
+            line: self.line,
+            what: what.to_owned(),
+        }
     }
 }
 
@@ -72,7 +83,10 @@ pub fn statements(text: &str) -> Result<Vec<Statement<'_>>, Error> {
     let (mut line, mut open_brackets) = (1, 0usize);
     let mut lexer = Kind::lexer(text);
     while let Some(kind) = lexer.next() {
-        let token = Token { kind: kind.map_err(|()| Error::Malformed(line))?, text: lexer.slice() };
+        let token = Token {
+            kind: kind.map_err(|()| Error::Malformed(line))?,
+            text: lexer.slice(),
+        };
         match token.text {
             "[" => open_brackets += 1,
             "]" => open_brackets = open_brackets.checked_sub(1).ok_or(Error::Malformed(line))?,
@@ -83,7 +97,10 @@ pub fn statements(text: &str) -> Result<Vec<Statement<'_>>, Error> {
             continue;
         }
         if open_brackets == 0 && !tokens.is_empty() {
-            statements.push(Statement { line, tokens: std::mem::take(&mut tokens) });
+            statements.push(Statement {
+                line,
+                tokens: std::mem::take(&mut tokens),
+            });
         }
         line += 1;
     }

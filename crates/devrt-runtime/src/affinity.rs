@@ -33,17 +33,27 @@ placed! {
 }
 
 pub fn format() -> &'static [u8] {
-    AFFINITY_FORMAT.end.get().checked_sub(1).map_or(DEFAULT_FORMAT, |length| {
-        // SAFETY: `set_format` wrote this many bytes.
-        unsafe { core::slice::from_raw_parts(AFFINITY_FORMAT.text.address().cast(), length) }
-    })
+    AFFINITY_FORMAT
+        .end
+        .get()
+        .checked_sub(1)
+        .map_or(DEFAULT_FORMAT, |length| {
+            // SAFETY: `set_format` wrote this many bytes.
+            unsafe { core::slice::from_raw_parts(AFFINITY_FORMAT.text.address().cast(), length) }
+        })
 }
 
 /// Keeps the first `MAX_FORMAT` bytes.
 pub fn set_format(format: &[u8]) {
     let length = format.len().min(MAX_FORMAT);
     // SAFETY: both have at least this many bytes.
-    unsafe { AFFINITY_FORMAT.text.address().cast::<u8>().copy_from(format.as_ptr(), length) };
+    unsafe {
+        AFFINITY_FORMAT
+            .text
+            .address()
+            .cast::<u8>()
+            .copy_from(format.as_ptr(), length)
+    };
     AFFINITY_FORMAT.end.set(length + 1);
 }
 
@@ -84,7 +94,11 @@ impl<'a> Output<'a> {
 
 /// Replaces each `%[[[0].]size]type`. An empty format means the current one.
 pub fn expand<P: Platform>(format: &[u8], output: &mut Output) {
-    let mut rest = if format.is_empty() { self::format() } else { format };
+    let mut rest = if format.is_empty() {
+        self::format()
+    } else {
+        format
+    };
     while let [byte, tail @ ..] = rest {
         rest = tail;
         if *byte != b'%' || skip(&mut rest, b'%') {
@@ -98,7 +112,10 @@ pub fn expand<P: Platform>(format: &[u8], output: &mut Output) {
         }
         let mut digits = [0; 10];
         let (sign, text): (&[u8], &[u8]) = match value::<P>(take_field(&mut rest)) {
-            Some(number) => (if number < 0 { b"-" } else { b"" }, decimal(number.unsigned_abs(), &mut digits)),
+            Some(number) => (
+                if number < 0 { b"-" } else { b"" },
+                decimal(number.unsigned_abs(), &mut digits),
+            ),
             None => (b"", b"undefined"),
         };
         let padding = width.saturating_sub(sign.len() + text.len());
@@ -119,7 +136,11 @@ fn skip(rest: &mut &[u8], wanted: u8) -> bool {
 /// Returns the field's short name, or 0.
 fn take_field(rest: &mut &[u8]) -> u8 {
     let is_long = skip(rest, b'{');
-    let length = if is_long { rest.iter().take_while(|&&byte| byte != b'}').count() } else { rest.len().min(1) };
+    let length = if is_long {
+        rest.iter().take_while(|&&byte| byte != b'}').count()
+    } else {
+        rest.len().min(1)
+    };
     let name = &rest[..length];
     *rest = &rest[length..];
     if !is_long {
@@ -127,8 +148,12 @@ fn take_field(rest: &mut &[u8]) -> u8 {
     }
     skip(rest, b'}');
     // Comparing the slices would call the host's `memcmp`.
-    let is_named = |long: &[u8]| long.len() == length && (0..length).all(|index| long[index] == name[index]);
-    FIELDS.iter().find(|field| is_named(field.1)).map_or(0, |field| field.0)
+    let is_named =
+        |long: &[u8]| long.len() == length && (0..length).all(|index| long[index] == name[index]);
+    FIELDS
+        .iter()
+        .find(|field| is_named(field.1))
+        .map_or(0, |field| field.0)
 }
 
 fn value<P: Platform>(field: u8) -> Option<i32> {
@@ -139,7 +164,9 @@ fn value<P: Platform>(field: u8) -> Option<i32> {
         b'L' => role.level::<P>() as i32,
         b'n' => role.thread_number::<P>() as i32,
         b'N' => role.team_size::<P>() as i32,
-        b'a' => role.ancestor::<P>(role.level::<P>() as i32 - 1).map_or(-1, |ancestor| ancestor.rank as i32),
+        b'a' => role
+            .ancestor::<P>(role.level::<P>() as i32 - 1)
+            .map_or(-1, |ancestor| ancestor.rank as i32),
         b'i' => P::thread_id() as i32,
         _ => return None,
     })

@@ -80,7 +80,9 @@ pub fn create<P: Platform>(traits: &[Trait]) -> Handle {
     if !has_fallback || !allocator.alignment.is_power_of_two() {
         return NULL_ALLOCATOR;
     }
-    let Some(page) = pages::claim::<P>(pages::PAGE_COUNT) else { return NULL_ALLOCATOR };
+    let Some(page) = pages::claim::<P>(pages::PAGE_COUNT) else {
+        return NULL_ALLOCATOR;
+    };
     // SAFETY: the page is ours, and larger than an allocator.
     unsafe { pages::page(page).cast::<Allocator>().write(allocator) };
     FIRST_CREATED + page
@@ -98,7 +100,9 @@ pub unsafe fn destroy<P: Platform>(handle: Handle) {
 
 fn created(handle: Handle) -> Option<&'static Allocator> {
     // SAFETY: such a handle comes only from `create`, which filled the page.
-    handle.checked_sub(FIRST_CREATED).map(|page| unsafe { &*pages::page(page).cast() })
+    handle
+        .checked_sub(FIRST_CREATED)
+        .map(|page| unsafe { &*pages::page(page).cast() })
 }
 
 /// Null for a size of zero, and for a failure unless the allocator's fallback says otherwise.
@@ -123,7 +127,9 @@ pub fn allocate<P: Platform>(size: usize, mut alignment: usize, mut requested: H
         }
         handle = match allocator.fallback {
             FALLBACK_NULL => return core::ptr::null_mut(),
-            FALLBACK_ABORT => debug::fail::<P>(c"an allocator with omp_atv_abort_fb is out of memory"),
+            FALLBACK_ABORT => {
+                debug::fail::<P>(c"an allocator with omp_atv_abort_fb is out of memory")
+            }
             FALLBACK_ALLOCATOR => allocator.fallback_allocator,
             _ => DEFAULT_ALLOCATOR,
         };
@@ -131,7 +137,12 @@ pub fn allocate<P: Platform>(size: usize, mut alignment: usize, mut requested: H
     from_heap::<P>(size, alignment, requested, handle)
 }
 
-pub fn allocate_zeroed<P: Platform>(count: usize, size: usize, alignment: usize, handle: Handle) -> *mut u8 {
+pub fn allocate_zeroed<P: Platform>(
+    count: usize,
+    size: usize,
+    alignment: usize,
+    handle: Handle,
+) -> *mut u8 {
     let bytes = count.saturating_mul(size);
     let block = allocate::<P>(bytes, alignment, handle);
     if !block.is_null() {
@@ -141,16 +152,30 @@ pub fn allocate_zeroed<P: Platform>(count: usize, size: usize, alignment: usize,
     block
 }
 
-fn from_heap<P: Platform>(size: usize, alignment: usize, requested: Handle, charged: Handle) -> *mut u8 {
+fn from_heap<P: Platform>(
+    size: usize,
+    alignment: usize,
+    requested: Handle,
+    charged: Handle,
+) -> *mut u8 {
     let padding = size_of::<Header>() + alignment.saturating_sub(align_of::<Header>());
-    let start = size.checked_add(padding).map_or(core::ptr::null_mut(), P::malloc);
+    let start = size
+        .checked_add(padding)
+        .map_or(core::ptr::null_mut(), P::malloc);
     if start.is_null() {
         return start;
     }
     let block = start.wrapping_add(size_of::<Header>());
     let block = block.wrapping_add(block.addr().wrapping_neg() & (alignment - 1));
     // SAFETY: the padding leaves room for a header before the aligned block.
-    unsafe { block.cast::<Header>().sub(1).write(Header { start, size, requested, charged }) };
+    unsafe {
+        block.cast::<Header>().sub(1).write(Header {
+            start,
+            size,
+            requested,
+            charged,
+        })
+    };
     block
 }
 
@@ -178,7 +203,15 @@ pub unsafe fn reallocate<P: Platform>(block: *mut u8, size: usize, handle: Handl
     }
     // SAFETY: `from_heap` wrote the header.
     let header = unsafe { block.cast::<Header>().sub(1).read() };
-    let moved = allocate::<P>(size, 1, if handle == NULL_ALLOCATOR { header.requested } else { handle });
+    let moved = allocate::<P>(
+        size,
+        1,
+        if handle == NULL_ALLOCATOR {
+            header.requested
+        } else {
+            handle
+        },
+    );
     if !moved.is_null() {
         // SAFETY: both blocks are live, distinct and at least this large.
         unsafe { moved.copy_from_nonoverlapping(block, size.min(header.size)) };

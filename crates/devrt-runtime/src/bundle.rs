@@ -11,3 +11,33 @@ pub const PLATFORM_FILES: [(&str, &str); 4] = [
     ("amdgpu.c", include_str!("../platform/amdgpu.c")),
     ("variadic.c", include_str!("../platform/variadic.c")),
 ];
+
+/// The structures that the runtime reads, as a version of clang must emit them.
+pub fn layouts(clang_major: u32) -> [(&'static str, &'static str); 8] {
+    let configuration = match clang_major {
+        ..23 => "{ i8, i8, i8, i32, i32, i32, i32, i32, i32 }",
+        23.. => "{ i8, i8, i8, i32, i32, i32, i32, i32 }",
+    };
+    [
+        ("ident_t", "{ i32, i32, i32, i32, ptr }"),
+        ("ConfigurationEnvironmentTy", configuration),
+        (
+            "KernelEnvironmentTy",
+            "{ %struct.ConfigurationEnvironmentTy, ptr, ptr }",
+        ),
+        (
+            "kmp_task_t",
+            "{ ptr, ptr, i32, %union.kmp_cmplrdata_t, %union.kmp_cmplrdata_t }",
+        ),
+        (
+            "kmp_task_t",
+            "{ ptr, ptr, i32, %union.kmp_cmplrdata_t, %union.kmp_cmplrdata_t, i64, i64, i64, i32, ptr }",
+        ),
+        (
+            "kmp_taskred_input_t",
+            "{ ptr, ptr, i64, ptr, ptr, ptr, i32 }",
+        ),
+        ("kmp_depend_info", "{ i64, i64, i8 }"),
+        ("kmp_dim", "{ i64, i64, i64 }"),
+    ]
+}

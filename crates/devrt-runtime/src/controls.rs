@@ -115,7 +115,11 @@ fn table() -> &'static PerThread<Controls> {
 
 #[inline(always)]
 pub fn current<P: Platform>(role: Role) -> Controls {
-    if role.owns_controls() { table().mine::<P>().get() } else { Controls::DEFAULT }
+    if role.owns_controls() {
+        table().mine::<P>().get()
+    } else {
+        Controls::DEFAULT
+    }
 }
 
 pub fn change<P: Platform>(change: impl FnOnce(Controls) -> Controls) {
@@ -144,13 +148,21 @@ impl Saved {
 
     #[inline(always)]
     pub fn of<P: Platform>(role: Role) -> Self {
-        Self(if role.owns_controls() { Some(current::<P>(role)) } else { None })
+        Self(if role.owns_controls() {
+            Some(current::<P>(role))
+        } else {
+            None
+        })
     }
 
     /// For a parallel region, whose threads may have promised to change nothing.
     #[inline(always)]
     pub fn if_changeable<P: Platform>(role: Role) -> Self {
-        if environment::threads_may_set_controls() { Self::of::<P>(role) } else { Self(None) }
+        if environment::threads_may_set_controls() {
+            Self::of::<P>(role)
+        } else {
+            Self(None)
+        }
     }
 
     #[inline(always)]

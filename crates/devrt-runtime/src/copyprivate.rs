@@ -71,7 +71,11 @@ fn stage<P: Platform>(area: &Area, variables: &[*mut u8], copy: Copy) -> *const 
     for (index, &variable) in variables.iter().enumerate() {
         let offset = variable.addr().wrapping_sub(lowest);
         // Any other variable is visible where it is, and gets assigned to itself.
-        let staged = if P::is_private(variable) { area.bytes.address().cast::<u8>().wrapping_add(offset) } else { variable };
+        let staged = if P::is_private(variable) {
+            area.bytes.address().cast::<u8>().wrapping_add(offset)
+        } else {
+            variable
+        };
         // SAFETY: the list has room for one pointer for each variable.
         unsafe { list.add(index).write(staged) };
     }

@@ -22,9 +22,18 @@ fn enabled<P: Platform>(kind: Kind) -> bool {
 #[cold]
 #[inline(never)]
 pub fn fail<P: Platform>(message: &CStr) -> ! {
-    let arguments = [message.as_ptr() as u64, P::block_id().into(), P::thread_id().into()];
+    let arguments = [
+        message.as_ptr() as u64,
+        P::block_id().into(),
+        P::thread_id().into(),
+    ];
     // SAFETY: a C string and two 64-bit integers, as the format says.
-    unsafe { P::print(c"devrt: %s (team %llu, thread %llu)\n".as_ptr(), arguments.as_ptr()) };
+    unsafe {
+        P::print(
+            c"devrt: %s (team %llu, thread %llu)\n".as_ptr(),
+            arguments.as_ptr(),
+        )
+    };
     P::trap()
 }
 
@@ -48,7 +57,12 @@ pub fn trace<P: Platform>(event: &CStr, number: impl Into<u64>) {
 #[inline(never)]
 fn print_event<P: Platform>(event: &CStr, number: u64) {
     let format = c"devrt: team %llu, thread %llu: %s %llu\n";
-    let arguments = [P::block_id().into(), P::thread_id().into(), event.as_ptr() as u64, number];
+    let arguments = [
+        P::block_id().into(),
+        P::thread_id().into(),
+        event.as_ptr() as u64,
+        number,
+    ];
     // SAFETY: the arguments are as the format says.
     unsafe { P::print(format.as_ptr(), arguments.as_ptr()) };
 }

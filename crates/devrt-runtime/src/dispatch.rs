@@ -70,7 +70,10 @@ pub fn start<P: Platform, T: Index>(range: Range<T>, schedule: u32, chunk: T) {
     let role = Role::current::<P>();
     if !role.is_member() {
         if !range.is_empty() {
-            SERIAL_LOOP.put::<P>(Range { first: range.first.bits().into(), last: range.last.bits().into() });
+            SERIAL_LOOP.put::<P>(Range {
+                first: range.first.bits().into(),
+                last: range.last.bits().into(),
+            });
         }
         return;
     }
@@ -78,7 +81,11 @@ pub fn start<P: Platform, T: Index>(range: Range<T>, schedule: u32, chunk: T) {
     let plain = schedule::plain(schedule);
     let is_ordered = plain > schedule::AUTO + schedule::ORDERED / 2;
     let chunk = chunk.as_chunk();
-    let (deal, size) = choose_deal::<P, _>(role, plain - if is_ordered { schedule::ORDERED } else { 0 }, chunk);
+    let (deal, size) = choose_deal::<P, _>(
+        role,
+        plain - if is_ordered { schedule::ORDERED } else { 0 },
+        chunk,
+    );
     let held = (is_ordered || matches!(deal, Deal::Static | Deal::Blocks)).then_some(&HELD);
     if let Some(held) = held {
         held.mine::<P>().set(Held { start: 0, end: 0 });
@@ -92,12 +99,16 @@ pub fn start<P: Platform, T: Index>(range: Range<T>, schedule: u32, chunk: T) {
         state.first.set(range.first.bits().into());
         state.span.set(chunks.span.into());
         state.chunk_size.set(chunks.size.into());
-        state.chunk_count.set(if range.is_empty() { 0 } else { chunks.count });
+        state
+            .chunk_count
+            .set(if range.is_empty() { 0 } else { chunks.count });
         state.next_chunk.set(0);
         state.deal.set(deal);
         state.turn.set(if is_ordered { 0 } else { UNORDERED });
         state.held.set(held);
-        state.is_elaborate.set((is_ordered || deal != Deal::Dynamic).into());
+        state
+            .is_elaborate
+            .set((is_ordered || deal != Deal::Dynamic).into());
     });
 }
 
@@ -127,7 +138,13 @@ pub fn next<P: Platform, T: Index>() -> Option<Chunk<T>> {
     let role = Role::current::<P>();
     if !role.is_member() {
         let Range { first, last } = SERIAL_LOOP.take::<P>()?;
-        return Some(Chunk { range: Range { first: at(first), last: at(last) }, has_last_iteration: true });
+        return Some(Chunk {
+            range: Range {
+                first: at(first),
+                last: at(last),
+            },
+            has_last_iteration: true,
+        });
     }
 
     let state = LOOPS.state(role);
@@ -140,12 +157,18 @@ pub fn next<P: Platform, T: Index>() -> Option<Chunk<T>> {
         static_loop::thread::<P>(role).and_then(|sharer| state.claim::<P, _>(chunks, sharer))
     };
     let Some(offsets) = offsets else {
-        LOOPS.leave::<P>(role).with_one_lane_per_warp(false).take::<P>();
+        LOOPS
+            .leave::<P>(role)
+            .with_one_lane_per_warp(false)
+            .take::<P>();
         return None;
     };
     let first = at(state.first.get());
     Some(Chunk {
-        range: Range { first: first.plus(offsets.first), last: first.plus(offsets.last) },
+        range: Range {
+            first: first.plus(offsets.first),
+            last: first.plus(offsets.last),
+        },
         has_last_iteration: offsets.last == chunks.span,
     })
 }
@@ -178,7 +201,11 @@ impl Loop {
     #[inline(always)]
     fn chunks<C: Count>(&self) -> Chunks<C> {
         let (span, size) = (self.span.get(), self.chunk_size.get());
-        Chunks { span: C::truncate(span), size: C::truncate(size), count: self.chunk_count.get() }
+        Chunks {
+            span: C::truncate(span),
+            size: C::truncate(size),
+            count: self.chunk_count.get(),
+        }
     }
 
     #[inline(always)]
@@ -209,12 +236,22 @@ impl Loop {
             return None;
         }
         if let Some(held) = held {
-            held.set(Held { start, end: start + many });
+            held.set(Held {
+                start,
+                end: start + many,
+            });
         }
         if deal != Deal::Blocks {
             return Some(chunks.get(start, many));
         }
-        Some(Range { first: C::from(0), last: chunks.span }.in_blocks(sharer).chunk)
+        Some(
+            Range {
+                first: C::from(0),
+                last: chunks.span,
+            }
+            .in_blocks(sharer)
+            .chunk,
+        )
     }
 
     fn await_turn<P: Platform>(&self, held: Held) {

@@ -32,14 +32,22 @@ impl Table {
     fn create<P: Platform>(nest: &[Dimension], users: u32) -> *const Self {
         let mut iterations = 1u64;
         for dimension in nest {
-            iterations = partition::Count::saturating_times(iterations, dimension.trips.max(0) as u64);
+            iterations =
+                partition::Count::saturating_times(iterations, dimension.trips.max(0) as u64);
         }
         let words = nest.len() + (iterations / 64) as usize + 1;
         let bytes = size_of::<Self>() + 8 * words;
-        let table = Self { bytes, depth: nest.len(), users: Slot::new(users.into()) };
+        let table = Self {
+            bytes,
+            depth: nest.len(),
+            users: Slot::new(users.into()),
+        };
         let table = pages::emplace::<P, _>(table, 8 * words);
         for index in 0..words {
-            table.word(index).set(nest.get(index).map_or(0, |dimension| dimension.trips.max(0) as u64));
+            table.word(index).set(
+                nest.get(index)
+                    .map_or(0, |dimension| dimension.trips.max(0) as u64),
+            );
         }
         table
     }
@@ -57,13 +65,19 @@ impl Table {
         let mut number = 0;
         for level in 0..self.depth {
             // SAFETY: the caller vouches for the length.
-            let (index, trips) = (unsafe { *indices.add(level) } as u64, self.word(level).get());
+            let (index, trips) = (
+                unsafe { *indices.add(level) } as u64,
+                self.word(level).get(),
+            );
             if index >= trips {
                 return None;
             }
             number = number * trips + index;
         }
-        Some((self.word(self.depth + (number / 64) as usize), 1 << (number % 64)))
+        Some((
+            self.word(self.depth + (number / 64) as usize),
+            1 << (number % 64),
+        ))
     }
 }
 
@@ -74,19 +88,30 @@ pub fn start<P: Platform>(nest: &[Dimension]) {
     if !role.is_member() {
         return;
     }
-    TABLES.join::<P>(role, |table| table.set(Table::create::<P>(nest, role.team_size::<P>())));
+    TABLES.join::<P>(role, |table| {
+        table.set(Table::create::<P>(nest, role.team_size::<P>()))
+    });
     let table = TABLES.state(role).get();
-    TABLES.leave::<P>(role).with_one_lane_per_warp(P::lanes_run_in_lockstep()).take::<P>();
+    TABLES
+        .leave::<P>(role)
+        .with_one_lane_per_warp(P::lanes_run_in_lockstep())
+        .take::<P>();
     let mut context = scope::context::<P>();
     context.doacross = table;
     pages::emplace::<P, _>(Scope::new(context), 0).enter::<P>();
 }
 
 pub fn finish<P: Platform>() {
-    let Some(table) = current_table::<P>() else { return };
-    let Some(scope) = scope::innermost::<P>() else { return };
+    let Some(table) = current_table::<P>() else {
+        return;
+    };
+    let Some(scope) = scope::innermost::<P>() else {
+        return;
+    };
     scope.leave::<P>();
-    Role::current::<P>().with_one_lane_per_warp(false).take::<P>();
+    Role::current::<P>()
+        .with_one_lane_per_warp(false)
+        .take::<P>();
     // SAFETY: `start` made the scope, which has just been left.
     unsafe { pages::discard::<P, _>(scope, size_of::<Scope>()) };
     P::fence_block();
@@ -105,7 +130,8 @@ fn current_table<P: Platform>() -> Option<&'static Table> {
 /// `indices` has one index for each loop of the nest.
 pub unsafe fn wait<P: Platform>(indices: *const i64) {
     // SAFETY: the contract is the caller's.
-    if let Some((word, mask)) = current_table::<P>().and_then(|table| unsafe { table.bit(indices) }) {
+    if let Some((word, mask)) = current_table::<P>().and_then(|table| unsafe { table.bit(indices) })
+    {
         while word.load::<P>() & mask == 0 {
             P::pause();
         }
@@ -116,7 +142,9 @@ pub unsafe fn wait<P: Platform>(indices: *const i64) {
 /// # Safety
 /// As for `wait`.
 pub unsafe fn post<P: Platform>(indices: *const i64) {
-    let Some(table) = current_table::<P>() else { return };
+    let Some(table) = current_table::<P>() else {
+        return;
+    };
     // SAFETY: the contract is the caller's.
     let Some((word, mask)) = (unsafe { table.bit(indices) }) else {
         debug::fail::<P>(c"a doacross source lies outside its loop nest");

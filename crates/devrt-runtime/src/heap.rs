@@ -51,7 +51,13 @@ impl<const HEADERS: usize> Heap<HEADERS> {
                 found = self.reuse::<P>(larger);
             }
         }
-        found.map_or(core::ptr::null_mut(), |position| self.arena.as_ptr().wrapping_add(position + 1).cast_mut().cast())
+        found.map_or(core::ptr::null_mut(), |position| {
+            self.arena
+                .as_ptr()
+                .wrapping_add(position + 1)
+                .cast_mut()
+                .cast()
+        })
     }
 
     fn cut<P: Platform>(&self, class: usize) -> Option<usize> {
@@ -73,7 +79,9 @@ impl<const HEADERS: usize> Heap<HEADERS> {
             let head = self.free[class].load::<P>();
             let position = (head as u32).checked_sub(1)? as usize;
             P::fence_device();
-            if self.free[class].replace::<P>(head, changed(head, self.arena[position].next.load::<P>())) {
+            if self.free[class]
+                .replace::<P>(head, changed(head, self.arena[position].next.load::<P>()))
+            {
                 return Some(position);
             }
         }

@@ -35,7 +35,11 @@ pub enum Duty {
 pub fn start<P: Platform>(kernel: &KernelEnvironment, launch: Launch) -> Duty {
     let mode = kernel.mode();
     if mode == Mode::Generic && P::thread_id() != mapping::main_thread::<P>() {
-        return if P::thread_id() < mapping::workers::<P>() { Duty::Serve } else { Duty::Leave };
+        return if P::thread_id() < mapping::workers::<P>() {
+            Duty::Serve
+        } else {
+            Duty::Leave
+        };
     }
     Role::start_kernel::<P>(mode);
     if kernel.reduction_record_size != 0 || Launch::is_always_needed::<P>() {
@@ -103,9 +107,14 @@ pub fn join_published_region<P: Platform>() -> bool {
 }
 
 pub fn leave_published_region<P: Platform>() {
-    debug::check::<P>(|| Role::current::<P>().is_member(), c"a worker leaves a region that it is not in");
+    debug::check::<P>(
+        || Role::current::<P>().is_member(),
+        c"a worker leaves a region that it is not in",
+    );
 }
 
 pub fn launch_if_any<P: Platform>() -> Option<Launch> {
-    Launch::is_always_needed::<P>().then(launch).filter(|launch| launch.exists())
+    Launch::is_always_needed::<P>()
+        .then(launch)
+        .filter(|launch| launch.exists())
 }

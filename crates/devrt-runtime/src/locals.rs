@@ -34,7 +34,11 @@ pub fn allocate<P: Platform>(size: usize) -> *mut u8 {
         let height = if marked <= CAPACITY { marked } else { 0 };
         if height + rounded(size) <= CAPACITY {
             LOCALS_HEIGHT[thread].set(MARK + height + rounded(size));
-            return LOCALS[thread].0.address().cast::<u8>().wrapping_add(height as usize);
+            return LOCALS[thread]
+                .0
+                .address()
+                .cast::<u8>()
+                .wrapping_add(height as usize);
         }
     }
     pages::allocate::<P>(size)

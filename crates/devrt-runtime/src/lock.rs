@@ -27,12 +27,20 @@ impl Lock {
 
     fn state<P: Platform>(&self) -> u64 {
         P::forbid_spmd_conversion();
-        if self.is_private::<P>() { self.0.get() } else { self.0.load::<P>() }
+        if self.is_private::<P>() {
+            self.0.get()
+        } else {
+            self.0.load::<P>()
+        }
     }
 
     fn set_state<P: Platform>(&self, state: u64) {
         P::forbid_spmd_conversion();
-        if self.is_private::<P>() { self.0.set(state) } else { self.0.store::<P>(state) }
+        if self.is_private::<P>() {
+            self.0.set(state)
+        } else {
+            self.0.store::<P>(state)
+        }
     }
 
     fn try_take<P: Platform>(&self, state: u64) -> bool {
@@ -59,7 +67,10 @@ impl Lock {
     }
 
     pub fn release<P: Platform>(&self) {
-        debug::check::<P>(|| self.state::<P>() != 0, c"a lock that is not set is unset");
+        debug::check::<P>(
+            || self.state::<P>() != 0,
+            c"a lock that is not set is unset",
+        );
         P::fence_device();
         self.set_state::<P>(0);
     }
@@ -85,15 +96,26 @@ impl Lock {
 
     pub fn release_nested<P: Platform>(&self) {
         let state = self.state::<P>();
-        debug::check::<P>(|| state & !COUNT == owner::<P>(), c"a nestable lock is unset by a task that does not own it");
-        if state & COUNT > 1 { self.set_state::<P>(state - 1) } else { self.release::<P>() }
+        debug::check::<P>(
+            || state & !COUNT == owner::<P>(),
+            c"a nestable lock is unset by a task that does not own it",
+        );
+        if state & COUNT > 1 {
+            self.set_state::<P>(state - 1)
+        } else {
+            self.release::<P>()
+        }
     }
 
     /// Runs `action` under the lock. Any threads may call this at once.
     #[inline(always)]
     pub fn with<P: Platform>(&self, mut action: impl FnMut()) {
         let lanes = P::active_lanes();
-        let turns = if P::lanes_run_in_lockstep() { P::warp_size() } else { 1 };
+        let turns = if P::lanes_run_in_lockstep() {
+            P::warp_size()
+        } else {
+            1
+        };
         let mut turn = 0;
         while turn < turns {
             if mapping::lane::<P>() % turns == turn {

@@ -16,9 +16,9 @@ pub const MAX_ARGUMENTS: usize = 128;
 
 #[inline(always)]
 pub fn check_count<P: Platform>(count: usize) {
-        if count > MAX_ARGUMENTS {
-            debug::fail::<P>(c"a parallel region uses over 128 outer variables: put some in a struct");
-        }
+    if count > MAX_ARGUMENTS {
+        debug::fail::<P>(c"a parallel region uses over 128 outer variables: put some in a struct");
+    }
 }
 
 /// A region's arguments, on the stack of the thread that starts it.
@@ -64,7 +64,9 @@ impl Body {
         let (thread_number, bound) = (&raw mut thread_number, &raw mut bound);
 
         macro_rules! one_argument {
-            ($name:ident) => { Argument };
+            ($name:ident) => {
+                Argument
+            };
         }
         // Calls the body if the arguments read so far are all; otherwise reads one more.
         macro_rules! call_or_read {

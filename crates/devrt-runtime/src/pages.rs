@@ -22,7 +22,9 @@ placed! {
 /// The number of a page that is now the caller's, found within `probes` tries.
 #[inline(always)]
 pub fn claim<P: Platform>(mut probes: usize) -> Option<usize> {
-    let mut number = P::block_id().wrapping_mul(P::block_size()).wrapping_add(P::thread_id());
+    let mut number = P::block_id()
+        .wrapping_mul(P::block_size())
+        .wrapping_add(P::thread_id());
     while probes > 0 {
         number %= PAGE_COUNT as u32;
         if PAGE_IS_TAKEN[number as usize].replace::<P>(0, 1) {
@@ -42,13 +44,21 @@ pub fn page(number: usize) -> *mut u8 {
 /// At least 16-byte aligned. Stops the kernel rather than return null.
 #[inline(always)]
 pub fn allocate<P: Platform>(size: usize) -> *mut u8 {
-    if size <= PAGE_SIZE && let Some(number) = claim::<P>(PROBES) {
+    if size <= PAGE_SIZE
+        && let Some(number) = claim::<P>(PROBES)
+    {
         return page(number);
     }
-    debug::report::<P>(debug::Kind::Allocations, c"heap allocation, bytes", size as u64);
+    debug::report::<P>(
+        debug::Kind::Allocations,
+        c"heap allocation, bytes",
+        size as u64,
+    );
     let block = P::malloc(size.max(1));
     if block.is_null() {
-        debug::fail::<P>(c"out of device memory for shared locals or tasks: raise LIBOMPTARGET_HEAP_SIZE");
+        debug::fail::<P>(
+            c"out of device memory for shared locals or tasks: raise LIBOMPTARGET_HEAP_SIZE",
+        );
     }
     block
 }

@@ -36,7 +36,10 @@ impl Region {
         }
 
         let is_main = outer.sequential_mode() == Some(Mode::Generic);
-        if is_main && size > 1 && let Some(wrapper) = self.wrapper {
+        if is_main
+            && size > 1
+            && let Some(wrapper) = self.wrapper
+        {
             barrier::form_team::<P>(size, outer.thread_limit::<P>());
             return kernel::hand_to_workers::<P>(outer, wrapper, self.arguments);
         }
@@ -72,10 +75,18 @@ impl Region {
         if !self.enabled {
             return 1;
         }
-        let mut size = if outer.sequential_mode().is_some() { outer.thread_limit::<P>() } else { 1 };
+        let mut size = if outer.sequential_mode().is_some() {
+            outer.thread_limit::<P>()
+        } else {
+            1
+        };
         if outer.owns_controls() {
             let controls = controls::current::<P>(outer);
-            size = if controls.allows_active_level() { size } else { 1 };
+            size = if controls.allows_active_level() {
+                size
+            } else {
+                1
+            };
             if self.requested <= 0 {
                 size = size.min(controls.threads().unwrap_or(size));
             }
@@ -88,7 +99,11 @@ impl Region {
             if self.strict {
                 debug::fail::<P>(c"a region has fewer threads than num_threads(strict) asks for");
             }
-            debug::report::<P>(debug::Kind::CommonIssues, c"num_threads is cut to", size.into());
+            debug::report::<P>(
+                debug::Kind::CommonIssues,
+                c"num_threads is cut to",
+                size.into(),
+            );
         }
         size.min(requested)
     }
@@ -101,11 +116,16 @@ impl Region {
         }
         // A slow thread may still be reading, in sequential code, what the region overwrites. In a
         // kernel that is SPMD from the start, the only such code is in the region's clauses.
-        let has_sequential_code = outer.sequential_mode() == Some(Mode::Converted) || self.requested > 0;
+        let has_sequential_code =
+            outer.sequential_mode() == Some(Mode::Converted) || self.requested > 0;
         if !is_whole_block || has_sequential_code || Role::needs_barrier_to_change::<P>() {
             P::aligned_barrier();
         }
-        let member = if is_whole_block { Role::WHOLE_BLOCK } else { Role::PART_OF_BLOCK };
+        let member = if is_whole_block {
+            Role::WHOLE_BLOCK
+        } else {
+            Role::PART_OF_BLOCK
+        };
         member.inheriting_from(outer).take_together::<P>();
     }
 }

@@ -4,7 +4,14 @@ use core::ops::{Add, Div, Mul, Rem, Sub};
 
 /// A number of iterations, as wide as the loop's variable.
 pub trait Count:
-    Index<Count = Self> + From<u32> + Into<u64> + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self> + Rem<Output = Self>
+    Index<Count = Self>
+    + From<u32>
+    + Into<u64>
+    + Add<Output = Self>
+    + Sub<Output = Self>
+    + Mul<Output = Self>
+    + Div<Output = Self>
+    + Rem<Output = Self>
 {
     fn truncate(wide: u64) -> Self;
     fn saturating_times(self, other: Self) -> Self;
@@ -72,7 +79,10 @@ pub struct Share<T> {
 impl<T: Index> Range<T> {
     /// `0..trips`, unless that is empty.
     pub fn of_trips(trips: T) -> Option<Self> {
-        (trips > T::ZERO).then(|| Self { first: T::ZERO, last: trips.minus(1.into()) })
+        (trips > T::ZERO).then(|| Self {
+            first: T::ZERO,
+            last: trips.minus(1.into()),
+        })
     }
 
     pub fn is_empty(self) -> bool {
@@ -86,21 +96,45 @@ impl<T: Index> Range<T> {
 
     pub fn no_share(self) -> Share<T> {
         let one = T::Count::from(1);
-        let first = if self.last == T::MAX { self.last } else { self.last.plus(one) };
-        let chunk = if self.is_empty() { self } else { Range { first, last: first.minus(one) } };
-        Share { chunk, stride: T::ZERO.plus(one), has_last_iteration: false }
+        let first = if self.last == T::MAX {
+            self.last
+        } else {
+            self.last.plus(one)
+        };
+        let chunk = if self.is_empty() {
+            self
+        } else {
+            Range {
+                first,
+                last: first.minus(one),
+            }
+        };
+        Share {
+            chunk,
+            stride: T::ZERO.plus(one),
+            has_last_iteration: false,
+        }
     }
 
     /// One chunk each, with sizes that differ by one at most.
     pub fn in_blocks(self, sharer: Sharer) -> Share<T> {
-        let [zero, one, rank, count] = [T::Count::from(0), 1.into(), sharer.rank.into(), sharer.count.max(1).into()];
+        let [zero, one, rank, count] = [
+            T::Count::from(0),
+            1.into(),
+            sharer.rank.into(),
+            sharer.count.max(1).into(),
+        ];
         let shorter = self.span() / count;
         let longer_blocks = self.span() - shorter * count + one;
         if self.is_empty() || (shorter == zero && rank >= longer_blocks) {
             return self.no_share();
         }
         let first = self.first.plus(rank * shorter + rank.min(longer_blocks));
-        let last = first.plus(if rank < longer_blocks { shorter } else { shorter - one });
+        let last = first.plus(if rank < longer_blocks {
+            shorter
+        } else {
+            shorter - one
+        });
         Share {
             chunk: Range { first, last },
             stride: self.last.minus(first.bits()).plus(one),
@@ -110,7 +144,11 @@ impl<T: Index> Range<T> {
 
     /// Chunks of `size` iterations, which is not zero, dealt in turn.
     pub fn in_chunks(self, sharer: Sharer, size: T::Count) -> Share<T> {
-        let [one, rank, count] = [T::Count::from(1), sharer.rank.into(), sharer.count.max(1).into()];
+        let [one, rank, count] = [
+            T::Count::from(1),
+            sharer.rank.into(),
+            sharer.count.max(1).into(),
+        ];
         let last_chunk = self.span() / size;
         if self.is_empty() || rank > last_chunk {
             return self.no_share();
@@ -118,9 +156,14 @@ impl<T: Index> Range<T> {
         let first = self.first.plus(rank * size);
         let left = self.span() - rank * size;
         // A stride that would pass the end anyway stops just behind it, lest it overflow.
-        let stride = T::ZERO.plus((count.saturating_times(size) - one).min(left)).plus(one);
+        let stride = T::ZERO
+            .plus((count.saturating_times(size) - one).min(left))
+            .plus(one);
         Share {
-            chunk: Range { first, last: first.plus((size - one).min(left)) },
+            chunk: Range {
+                first,
+                last: first.plus((size - one).min(left)),
+            },
             stride,
             has_last_iteration: last_chunk % count == rank,
         }
@@ -140,8 +183,16 @@ impl<C: Count> Chunks<C> {
     /// With chunks of `size`, or of a multiple of it if there would be too many.
     pub fn new(span: C, size: C) -> Self {
         let merged = (span / size).into() >> 30;
-        let size = if merged == 0 { size } else { size * C::truncate(merged + 1) };
-        Self { span, size, count: (span / size).into() as u32 + 1 }
+        let size = if merged == 0 {
+            size
+        } else {
+            size * C::truncate(merged + 1)
+        };
+        Self {
+            span,
+            size,
+            count: (span / size).into() as u32 + 1,
+        }
     }
 
     /// The offsets of the iterations in `many` chunks from `number` on, as far as there are any.
@@ -149,7 +200,11 @@ impl<C: Count> Chunks<C> {
     pub fn get(self, number: u32, many: u32) -> Range<C> {
         let first = C::from(number) * self.size;
         let is_final = many >= self.count - number;
-        let last = if is_final { self.span } else { first + (C::from(many) * self.size - 1.into()) };
+        let last = if is_final {
+            self.span
+        } else {
+            first + (C::from(many) * self.size - 1.into())
+        };
         Range { first, last }
     }
 }

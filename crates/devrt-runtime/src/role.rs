@@ -64,8 +64,17 @@ impl Role {
         if mode == Mode::Generic {
             return Self::MAIN.take::<P>();
         }
-        ROLE_SOURCE.set(if P::sees_whole_program() { READ_BLOCK } else { READ_THREAD });
-        if mode == Mode::Spmd { Self::SPMD } else { Self::CONVERTED }.take_together::<P>();
+        ROLE_SOURCE.set(if P::sees_whole_program() {
+            READ_BLOCK
+        } else {
+            READ_THREAD
+        });
+        if mode == Mode::Spmd {
+            Self::SPMD
+        } else {
+            Self::CONVERTED
+        }
+        .take_together::<P>();
     }
 
     #[inline(always)]
@@ -80,7 +89,11 @@ impl Role {
         let role = THREAD_ROLE.mine::<P>().get();
         // These three lead to no other state, so as garbage they do no harm to a lone thread.
         let harmless = role.wrapping_sub(Self::CONVERTED.0) < 3;
-        if harmless || ROLE_SOURCE.get() == READ_THREAD { Self(role) } else { Self::MAIN }
+        if harmless || ROLE_SOURCE.get() == READ_THREAD {
+            Self(role)
+        } else {
+            Self::MAIN
+        }
     }
 
     /// Makes this the role of the calling thread.
@@ -205,7 +218,11 @@ impl Role {
     }
 
     pub fn team_size<P: Platform>(self) -> u32 {
-        if self.is_member() { self.outermost_team_size::<P>() } else { 1 }
+        if self.is_member() {
+            self.outermost_team_size::<P>()
+        } else {
+            1
+        }
     }
 
     /// The size of the team at level 1, or 1 at level 0. All deeper teams have one thread.
@@ -232,12 +249,18 @@ impl Role {
 
     /// The level, except that it stops rising at 28.
     pub fn depth(self) -> u8 {
-        if self.is_alone() { self.0 & POSITION } else { self.is_member().into() }
+        if self.is_alone() {
+            self.0 & POSITION
+        } else {
+            self.is_member().into()
+        }
     }
 
     pub fn level<P: Platform>(self) -> u32 {
         if self.depth() == UNCOUNTED_LEVEL {
-            debug::fail::<P>(c"the nesting level is not known inside more than 27 parallel regions");
+            debug::fail::<P>(
+                c"the nesting level is not known inside more than 27 parallel regions",
+            );
         }
         self.depth().into()
     }
@@ -247,8 +270,15 @@ impl Role {
         if level as u32 > self.level::<P>() {
             return None;
         }
-        let count = if level == 1 { self.outermost_team_size::<P>() } else { 1 };
-        Some(Sharer { rank: if count > 1 { P::thread_id() } else { 0 }, count })
+        let count = if level == 1 {
+            self.outermost_team_size::<P>()
+        } else {
+            1
+        };
+        Some(Sharer {
+            rank: if count > 1 { P::thread_id() } else { 0 },
+            count,
+        })
     }
 
     fn describe_own_team<P: Platform>(self) {

@@ -26,7 +26,10 @@ pub mod schedule {
 }
 
 pub fn team<P: Platform>() -> Sharer {
-    Sharer { rank: P::block_id(), count: P::grid_size() }
+    Sharer {
+        rank: P::block_id(),
+        count: P::grid_size(),
+    }
 }
 
 /// The caller's place among the threads that share its team's loops, if it is one of them.
@@ -34,25 +37,41 @@ pub fn team<P: Platform>() -> Sharer {
 pub fn thread<P: Platform>(role: Role) -> Option<Sharer> {
     let count = role.team_size::<P>();
     if role.is_member() && role.one_lane_per_warp::<P>() {
-        let warp = Sharer { rank: mapping::warp::<P>(), count: mapping::warps_of::<P>(count) };
+        let warp = Sharer {
+            rank: mapping::warp::<P>(),
+            count: mapping::warps_of::<P>(count),
+        };
         return (mapping::lane::<P>() == 0).then_some(warp);
     }
-    Some(Sharer { rank: role.thread_number::<P>(), count })
+    Some(Sharer {
+        rank: role.thread_number::<P>(),
+        count,
+    })
 }
 
 #[inline(always)]
-pub fn share_among_teams<P: Platform, T: Index>(range: Range<T>, schedule: u32, chunk: T) -> Share<T> {
+pub fn share_among_teams<P: Platform, T: Index>(
+    range: Range<T>,
+    schedule: u32,
+    chunk: T,
+) -> Share<T> {
     share(range, team::<P>(), schedule, chunk)
 }
 
 #[inline(always)]
-pub fn share_among_threads<P: Platform, T: Index>(range: Range<T>, schedule: u32, chunk: T) -> Share<T> {
+pub fn share_among_threads<P: Platform, T: Index>(
+    range: Range<T>,
+    schedule: u32,
+    chunk: T,
+) -> Share<T> {
     let Some(mut sharer) = thread::<P>(Role::current::<P>()) else {
         return range.no_share();
     };
     if schedule::plain(schedule) == schedule::DISTRIBUTE_AND_STATIC {
         // Threads from the 2³²nd on would find no iteration that an earlier one has not taken.
-        sharer.rank = P::block_id().saturating_mul(sharer.count).saturating_add(sharer.rank);
+        sharer.rank = P::block_id()
+            .saturating_mul(sharer.count)
+            .saturating_add(sharer.rank);
         sharer.count = P::grid_size().saturating_mul(sharer.count);
     }
     share(range, sharer, schedule, chunk)
@@ -69,15 +88,27 @@ fn share<T: Index>(range: Range<T>, sharer: Sharer, schedule: u32, chunk: T) -> 
 /// Calls `body` for the sharer's iterations of `range`, in chunks of `size`. Flang's loops are
 /// run this way, with the body as a callback.
 #[inline(always)]
-pub fn for_each_chunk<T: Index>(range: Range<T>, sharer: Sharer, size: T::Count, mut body: impl FnMut(Range<T>)) {
+pub fn for_each_chunk<T: Index>(
+    range: Range<T>,
+    sharer: Sharer,
+    size: T::Count,
+    mut body: impl FnMut(Range<T>),
+) {
     let Share { chunk, stride, .. } = range.in_chunks(sharer, size);
     if chunk.is_empty() {
         return;
     }
     let mut first = chunk.first;
     loop {
-        let left = Range { first, last: range.last }.span();
-        body(Range { first, last: first.plus(left.min(size - 1.into())) });
+        let left = Range {
+            first,
+            last: range.last,
+        }
+        .span();
+        body(Range {
+            first,
+            last: first.plus(left.min(size - 1.into())),
+        });
         if left < stride.bits() {
             return;
         }

@@ -78,7 +78,8 @@ impl Reduction {
 
     #[inline(always)]
     fn records<P: Platform>(&self) -> u32 {
-        self.limit.map_or(P::grid_size(), |(limit, _)| limit.min(P::grid_size()))
+        self.limit
+            .map_or(P::grid_size(), |(limit, _)| limit.min(P::grid_size()))
     }
 
     /// Returns whether all other teams have contributed already.

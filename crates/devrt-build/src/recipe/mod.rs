@@ -1,6 +1,7 @@
 //! Recipes: each turns one kind of source into steps that end in bitcode for every architecture.
 //! Naming, packaging and checking that bitcode is the pipeline's job, and the same for all.
 
+mod builtin;
 mod link;
 mod llvm;
 mod manifest;
@@ -9,7 +10,7 @@ pub mod openmp;
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use devrt_toolchain::{Arch, ArchList, Diagnostic, Result, Toolchain};
+use devrt_toolchain::{Arch, ArchList, Result, Toolchain};
 
 pub use self::manifest::{Manifest, NvccArchive};
 use crate::Source;
@@ -120,10 +121,7 @@ impl From<Artifact> for Bitcode {
 /// Reads and checks a recipe's description.
 pub fn open(source: &Source) -> Result<Box<dyn Recipe>> {
     Ok(match source {
-        Source::BuiltIn => {
-            return Err(Diagnostic::error("this devrt has no built-in runtime")
-                .help("give --llvm-source or --manifest"));
-        }
+        Source::BuiltIn => Box::new(builtin::BuiltIn),
         Source::LlvmTree(folder) => Box::new(llvm::Tree::open(folder)?),
         Source::Manifest(file) => Box::new(Manifest::open(file)?),
     })

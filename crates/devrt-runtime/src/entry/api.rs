@@ -33,7 +33,11 @@ fn is_in_active_region() -> bool {
 
 fn seconds_per_tick() -> f64 {
     let fixed = gpu_fixed_clock_rate();
-    1.0 / (if fixed != 0 { fixed } else { device().clock_rate.max(1) }) as f64
+    1.0 / (if fixed != 0 {
+        fixed
+    } else {
+        device().clock_rate.max(1)
+    }) as f64
 }
 
 export! {
@@ -156,13 +160,19 @@ affinity_routines! {
 
 #[inline(never)]
 fn capture(buffer: *mut u8, size: usize, format: Text) -> usize {
-    fill(buffer, size, |output| affinity::expand::<Gpu>(format.bytes(), output))
+    fill(buffer, size, |output| {
+        affinity::expand::<Gpu>(format.bytes(), output)
+    })
 }
 
 fn fill(buffer: *mut u8, size: usize, write: impl FnOnce(&mut Output)) -> usize {
     Gpu::forbid_spmd_conversion();
     // SAFETY: the user passes a buffer and its size, or null.
-    let buffer = if buffer.is_null() { &mut [] } else { unsafe { core::slice::from_raw_parts_mut(buffer, size) } };
+    let buffer = if buffer.is_null() {
+        &mut []
+    } else {
+        unsafe { core::slice::from_raw_parts_mut(buffer, size) }
+    };
     let mut output = Output::new(buffer);
     write(&mut output);
     output.finish()

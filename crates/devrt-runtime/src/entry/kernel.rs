@@ -141,7 +141,14 @@ pub fn parallel(
     // SAFETY: the compiler passes the body's arguments and their number.
     let arguments = unsafe { Arguments::new(arguments, count) };
     let wrapper = wrapper.filter(|_| __kmpc_is_spmd_exec_mode() == 0);
-    let region = Region { body, wrapper, arguments, enabled: condition != 0, requested, strict: strict != 0 };
+    let region = Region {
+        body,
+        wrapper,
+        arguments,
+        enabled: condition != 0,
+        requested,
+        strict: strict != 0,
+    };
     // SAFETY: as above.
     unsafe { region.run::<Gpu>(|| __kmpc_barrier_simple_spmd(None, 0)) };
 }

@@ -94,7 +94,12 @@ fn range<T: Index>(first: T, last: T, step: T) -> Range<T> {
 
 #[inline(always)]
 fn deliver<T>(share: Share<T>, is_last: &mut u32, first: &mut T, last: &mut T, stride: &mut T) {
-    (*is_last, *first, *last, *stride) = (share.has_last_iteration.into(), share.chunk.first, share.chunk.last, share.stride);
+    (*is_last, *first, *last, *stride) = (
+        share.has_last_iteration.into(),
+        share.chunk.first,
+        share.chunk.last,
+        share.stride,
+    );
 }
 
 /// The body of one of Flang's loops, which the runtime calls for each iteration in `0..trips`.
@@ -115,29 +120,56 @@ pub fn among_teams<T: Index>(body: Body<T>, argument: Argument, trips: T, chunk:
 }
 
 #[inline(always)]
-pub fn among_all<T: Index>(body: Body<T>, argument: Argument, trips: T, _threads: T, team_chunk: T, thread_chunk: T) {
-    let Some(all) = Range::of_trips(trips) else { return };
+pub fn among_all<T: Index>(
+    body: Body<T>,
+    argument: Argument,
+    trips: T,
+    _threads: T,
+    team_chunk: T,
+    thread_chunk: T,
+) {
+    let Some(all) = Range::of_trips(trips) else {
+        return;
+    };
     let thread = this_thread();
-    let one_round = crate::partition::Count::saturating_times(thread_chunk.as_chunk(), thread.count.into());
-    let size = if team_chunk > T::ZERO { team_chunk.bits() } else { one_round };
-    static_loop::for_each_chunk(all, static_loop::team::<Gpu>(), size, |chunk| run(body, argument, chunk, thread, thread_chunk));
+    let one_round =
+        crate::partition::Count::saturating_times(thread_chunk.as_chunk(), thread.count.into());
+    let size = if team_chunk > T::ZERO {
+        team_chunk.bits()
+    } else {
+        one_round
+    };
+    static_loop::for_each_chunk(all, static_loop::team::<Gpu>(), size, |chunk| {
+        run(body, argument, chunk, thread, thread_chunk)
+    });
 }
 
 #[inline(always)]
 fn this_thread() -> Sharer {
     let role = role();
-    Sharer { rank: role.thread_number::<Gpu>(), count: role.team_size::<Gpu>() }
+    Sharer {
+        rank: role.thread_number::<Gpu>(),
+        count: role.team_size::<Gpu>(),
+    }
 }
 
 #[inline(always)]
 fn run<T: Index>(body: Body<T>, argument: Argument, range: Range<T>, sharer: Sharer, chunk: T) {
-    static_loop::for_each_chunk(range, sharer, chunk.as_chunk(), |Range { first: mut index, last }| {
-        loop {
-            body(index, argument);
-            if index == last {
-                break;
+    static_loop::for_each_chunk(
+        range,
+        sharer,
+        chunk.as_chunk(),
+        |Range {
+             first: mut index,
+             last,
+         }| {
+            loop {
+                body(index, argument);
+                if index == last {
+                    break;
+                }
+                index = index.plus(1.into());
             }
-            index = index.plus(1.into());
-        }
-    });
+        },
+    );
 }

@@ -48,7 +48,11 @@ fn role() -> Role {
 /// Unless `count` is not positive, there are that many items at `first`.
 unsafe fn slice<'a, T>(first: *const T, count: i32) -> &'a [T] {
     // SAFETY: the contract is the caller's.
-    if count <= 0 { &[] } else { unsafe { core::slice::from_raw_parts(first, count as usize) } }
+    if count <= 0 {
+        &[]
+    } else {
+        unsafe { core::slice::from_raw_parts(first, count as usize) }
+    }
 }
 
 /// A pointer that is null or to a C string.

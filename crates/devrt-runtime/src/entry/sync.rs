@@ -97,8 +97,16 @@ export! {
 }
 
 fn print_error(at: At, severity: u32, message: Text) {
-    let kind = if severity == FATAL { c"error" } else { c"warning" };
-    let message = if message.0.is_null() { c"an error directive was reached".as_ptr() } else { message.0 };
+    let kind = if severity == FATAL {
+        c"error"
+    } else {
+        c"warning"
+    };
+    let message = if message.0.is_null() {
+        c"an error directive was reached".as_ptr()
+    } else {
+        message.0
+    };
     let place = at.map_or(c"".as_ptr(), |location| location.text);
     let arguments = [kind.as_ptr() as u64, message as u64, place as u64];
     // SAFETY: three C strings, as the format says.

@@ -118,6 +118,10 @@ fn groupprivate() -> Option<(*mut u8, usize, usize)> {
     match launch.groupprivate_fallback() {
         None => Some((gpu_dynamic_shared(), size, CONTENTION_GROUP_MEMORY_SPACE)),
         Some(all) if all.is_null() => None,
-        Some(all) => Some((all.wrapping_add(size * Gpu::block_id() as usize), size, DEFAULT_MEMORY_SPACE)),
+        Some(all) => Some((
+            all.wrapping_add(size * Gpu::block_id() as usize),
+            size,
+            DEFAULT_MEMORY_SPACE,
+        )),
     }
 }

@@ -56,7 +56,9 @@ pub fn start<P: Platform>() -> &'static Group {
 }
 
 pub fn current<P: Platform>() -> &'static Group {
-    scope::context::<P>().group.unwrap_or_else(|| debug::fail::<P>(c"there is no taskgroup here"))
+    scope::context::<P>()
+        .group
+        .unwrap_or_else(|| debug::fail::<P>(c"there is no taskgroup here"))
 }
 
 /// The address that the current task must accumulate into in place of `variable`, which is an item
@@ -110,11 +112,20 @@ impl Group {
     }
 
     fn find_item<P: Platform>(&self, variable: *mut u8) -> Option<&'static Item> {
-        let named = self.items().iter().find(|item| item.shared == variable || item.original == variable);
-        named.or_else(|| self.find_copy::<P>(|copy| copy.value() == variable).map(|copy| copy.item))
+        let named = self
+            .items()
+            .iter()
+            .find(|item| item.shared == variable || item.original == variable);
+        named.or_else(|| {
+            self.find_copy::<P>(|copy| copy.value() == variable)
+                .map(|copy| copy.item)
+        })
     }
 
-    fn find_copy<P: Platform>(&self, matches: impl Fn(&PrivateCopy) -> bool) -> Option<&'static PrivateCopy> {
+    fn find_copy<P: Platform>(
+        &self,
+        matches: impl Fn(&PrivateCopy) -> bool,
+    ) -> Option<&'static PrivateCopy> {
         let mut copy = PrivateCopy::at(self.copies.load::<P>())?;
         while !matches(copy) {
             copy = PrivateCopy::at(copy.older.get())?;
@@ -124,10 +135,19 @@ impl Group {
 
     fn copy_for_this_thread<P: Platform>(&self, item: &'static Item) -> &'static PrivateCopy {
         let thread = P::thread_id();
-        if let Some(copy) = self.find_copy::<P>(|copy| core::ptr::eq(copy.item, item) && copy.thread == thread) {
+        if let Some(copy) =
+            self.find_copy::<P>(|copy| core::ptr::eq(copy.item, item) && copy.thread == thread)
+        {
             return copy;
         }
-        let copy = pages::emplace::<P, _>(PrivateCopy { older: Slot::new(0), item, thread }, item.size);
+        let copy = pages::emplace::<P, _>(
+            PrivateCopy {
+                older: Slot::new(0),
+                item,
+                thread,
+            },
+            item.size,
+        );
         match item.initialise {
             Some(initialise) => initialise(copy.value(), item.original),
             // SAFETY: the value has this size.
@@ -136,7 +156,10 @@ impl Group {
         loop {
             copy.older.set(self.copies.load::<P>());
             P::fence_block();
-            if self.copies.replace::<P>(copy.older.get(), core::ptr::from_ref(copy) as u64) {
+            if self
+                .copies
+                .replace::<P>(copy.older.get(), core::ptr::from_ref(copy) as u64)
+            {
                 return copy;
             }
         }

@@ -48,7 +48,12 @@ struct Header {
 
 impl Task {
     #[inline(always)]
-    pub fn allocate<P: Platform>(flags: u32, size: usize, shared_size: usize, entry: Option<Routine>) -> &'static Self {
+    pub fn allocate<P: Platform>(
+        flags: u32,
+        size: usize,
+        shared_size: usize,
+        entry: Option<Routine>,
+    ) -> &'static Self {
         let size = size.next_multiple_of(align_of::<Header>());
         let extra = size + shared_size.next_multiple_of(8);
         let header = Header {
@@ -119,7 +124,9 @@ impl Task {
         header.outer_controls.set(controls::Saved::of::<P>(outer));
         header.is_running.set(true);
         let role = outer.in_task::<P>();
-        controls.map_or(role, |controls| controls.adopt::<P>(role)).take::<P>();
+        controls
+            .map_or(role, |controls| controls.adopt::<P>(role))
+            .take::<P>();
         header.scope.enter::<P>();
     }
 

@@ -77,14 +77,21 @@ fn enlist<P: Platform>(task: &'static Task, dependences: &[Dependence]) -> bool 
     if context.is_final {
         await_dependences::<P>(dependences);
     }
-    if let Some(parent) = context.task && parent.header().identity.get() == 0 {
+    if let Some(parent) = context.task
+        && parent.header().identity.get() == 0
+    {
         // Even, unlike the key of an implicit task.
-        parent.header().identity.set(PENDING_TASKS.identities_given.fetch_add::<P>(2) + 2);
+        parent
+            .header()
+            .identity
+            .set(PENDING_TASKS.identities_given.fetch_add::<P>(2) + 2);
     }
     let pending = Pending::of::<P>(task);
     pending.parent.set(current_identity::<P>());
     pending.group.set(context.group);
-    pending.controls.set(controls::Saved::of::<P>(Role::current::<P>()));
+    pending
+        .controls
+        .set(controls::Saved::of::<P>(Role::current::<P>()));
     pending.keep::<P>(dependences);
     let mut is_blocked = false;
     PENDING_TASKS.lock.with::<P>(|| {
@@ -107,14 +114,21 @@ pub fn await_dependences<P: Platform>(dependences: &[Dependence]) {
 
 /// The groups inside `group` have waited for their own tasks, or belong to one of its.
 pub fn await_group<P: Platform>(group: &Group) {
-    await_none::<P>(|pending| pending.group.get().is_some_and(|its| core::ptr::eq(its, group)));
+    await_none::<P>(|pending| {
+        pending
+            .group
+            .get()
+            .is_some_and(|its| core::ptr::eq(its, group))
+    });
 }
 
 #[inline(always)]
 fn await_none<P: Platform>(matches: impl Fn(&Pending) -> bool) {
     while PENDING_TASKS.length.load::<P>() != 0 {
         let mut found = false;
-        PENDING_TASKS.lock.with::<P>(|| found = find(PENDING_TASKS.newest.get(), &matches).is_some());
+        PENDING_TASKS
+            .lock
+            .with::<P>(|| found = find(PENDING_TASKS.newest.get(), &matches).is_some());
         if !found {
             return;
         }
@@ -130,12 +144,21 @@ fn await_none<P: Platform>(matches: impl Fn(&Pending) -> bool) {
 }
 
 fn current_identity<P: Platform>() -> u64 {
-    scope::context::<P>().task.map_or_else(scope::implicit_task_key::<P>, |task| task.header().identity.get())
+    scope::context::<P>()
+        .task
+        .map_or_else(scope::implicit_task_key::<P>, |task| {
+            task.header().identity.get()
+        })
 }
 
 /// The lock must be held.
-fn find(mut from: Option<&'static Pending>, matches: impl Fn(&Pending) -> bool) -> Option<&'static Pending> {
-    while let Some(pending) = from && !matches(pending) {
+fn find(
+    mut from: Option<&'static Pending>,
+    matches: impl Fn(&Pending) -> bool,
+) -> Option<&'static Pending> {
+    while let Some(pending) = from
+        && !matches(pending)
+    {
         from = pending.older.get();
     }
     from
@@ -181,11 +204,18 @@ impl Pending {
 
     /// Whether a later child of `parent` with these dependences must wait for this task.
     fn precedes(&self, parent: u64, later: &[Dependence]) -> bool {
-        self.parent.get() == parent && self.dependences().iter().any(|own| later.iter().any(|other| own.conflicts_with(other)))
+        self.parent.get() == parent
+            && self
+                .dependences()
+                .iter()
+                .any(|own| later.iter().any(|other| own.conflicts_with(other)))
     }
 
     fn is_blocked(&self) -> bool {
-        find(self.older.get(), |older| older.precedes(self.parent.get(), self.dependences())).is_some()
+        find(self.older.get(), |older| {
+            older.precedes(self.parent.get(), self.dependences())
+        })
+        .is_some()
     }
 
     /// Called once when the body has run, and once when the event is fulfilled.
@@ -207,9 +237,14 @@ impl Pending {
 
     fn remove<P: Platform>(&'static self) {
         PENDING_TASKS.lock.with::<P>(|| {
-            let is_me = |link: Option<&Self>| link.is_some_and(|pending| core::ptr::eq(pending, self));
-            let newer = find(PENDING_TASKS.newest.get(), |pending| is_me(pending.older.get()));
-            newer.map_or(&PENDING_TASKS.newest, |newer| &newer.older).set(self.older.get());
+            let is_me =
+                |link: Option<&Self>| link.is_some_and(|pending| core::ptr::eq(pending, self));
+            let newer = find(PENDING_TASKS.newest.get(), |pending| {
+                is_me(pending.older.get())
+            });
+            newer
+                .map_or(&PENDING_TASKS.newest, |newer| &newer.older)
+                .set(self.older.get());
             P::fence_device();
             PENDING_TASKS.length.fetch_add::<P>(u32::MAX);
         });
@@ -227,9 +262,14 @@ impl Pending {
 fn take_ready<P: Platform>() -> Option<(&'static Task, controls::Saved)> {
     let (team, mut ready) = (mapping::team_key::<P>(), None);
     PENDING_TASKS.lock.with::<P>(|| {
-        let is_ready = |pending: &Pending| pending.team == team && pending.unstarted.get().is_some() && !pending.is_blocked();
+        let is_ready = |pending: &Pending| {
+            pending.team == team && pending.unstarted.get().is_some() && !pending.is_blocked()
+        };
         if let Some(pending) = find(PENDING_TASKS.newest.get(), is_ready) {
-            ready = pending.unstarted.get().map(|task| (task, pending.controls.get()));
+            ready = pending
+                .unstarted
+                .get()
+                .map(|task| (task, pending.controls.get()));
             pending.unstarted.set(None);
         }
     });

@@ -28,7 +28,12 @@ pub struct Context {
 }
 
 impl Context {
-    pub const IMPLICIT: Self = Self { task: None, group: None, doacross: core::ptr::null(), is_final: false };
+    pub const IMPLICIT: Self = Self {
+        task: None,
+        group: None,
+        doacross: core::ptr::null(),
+        is_final: false,
+    };
 }
 
 #[repr(C)]
@@ -40,7 +45,11 @@ pub struct Scope {
 
 impl Scope {
     pub fn new(context: Context) -> Self {
-        Self { context: Slot::new(context), outer: Slot::new(core::ptr::null()), had_outer: Slot::new(false) }
+        Self {
+            context: Slot::new(context),
+            outer: Slot::new(core::ptr::null()),
+            had_outer: Slot::new(false),
+        }
     }
 
     pub fn context(&self) -> Context {
@@ -63,13 +72,17 @@ impl Scope {
 
     pub fn leave<P: Platform>(&self) {
         INNERMOST_SCOPE.mine::<P>().set(self.outer.get());
-        Role::current::<P>().with_scope(self.had_outer.get()).take::<P>();
+        Role::current::<P>()
+            .with_scope(self.had_outer.get())
+            .take::<P>();
     }
 }
 
 pub fn innermost<P: Platform>() -> Option<&'static Scope> {
     // SAFETY: the flag is set only between `enter` and `leave`.
-    Role::current::<P>().has_scope().then(|| unsafe { &*(*SCOPES_IN_USE.get()).mine::<P>().get() })
+    Role::current::<P>()
+        .has_scope()
+        .then(|| unsafe { &*(*SCOPES_IN_USE.get()).mine::<P>().get() })
 }
 
 pub fn context<P: Platform>() -> Context {
@@ -84,5 +97,9 @@ pub fn implicit_task_key<P: Platform>() -> u64 {
 /// Tells the current task from all others that are running, in its low 48 bits.
 pub fn running_task_key<P: Platform>() -> u64 {
     // An address is even and an implicit task's key is odd.
-    context::<P>().task.map_or_else(implicit_task_key::<P>, |task| core::ptr::from_ref(task).addr() as u64)
+    context::<P>()
+        .task
+        .map_or_else(implicit_task_key::<P>, |task| {
+            core::ptr::from_ref(task).addr() as u64
+        })
 }

@@ -18,9 +18,19 @@ pub enum Size {
 }
 
 /// The bounds are inclusive, and lie in `pattern`. Clang makes the step 1.
-pub fn run<P: Platform>(pattern: &'static Task, first: &Slot<i64>, last: &Slot<i64>, size: Size, duplicate: Option<Duplicate>) {
+pub fn run<P: Platform>(
+    pattern: &'static Task,
+    first: &Slot<i64>,
+    last: &Slot<i64>,
+    size: Size,
+    duplicate: Option<Duplicate>,
+) {
     let mut next = first.get();
-    let mut left = if last.get() < next { 0 } else { last.get().abs_diff(next) + 1 };
+    let mut left = if last.get() < next {
+        0
+    } else {
+        last.get().abs_diff(next) + 1
+    };
     let mut tasks = match size {
         Size::Unspecified => 1,
         Size::Grain(grain) => (left / grain.max(1)).max(1),

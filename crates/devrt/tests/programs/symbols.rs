@@ -4,11 +4,12 @@
 use std::fs;
 use std::path::PathBuf;
 
+use devrt_retarget::Types;
 use devrt_testkit::offload::{AMD, Clang, Config, Failure, NVIDIA, Optimisation, Runtime, succeed};
 use devrt_testkit::parts::{checkout, part};
 use libtest_mimic::Trial;
 
-use crate::ir::{Functions, Module, back_end};
+use crate::ir::{self, back_end};
 use crate::{Scope, WORKSHOP, trial};
 
 const FROM_NVIDIA_DRIVER: [&str; 4] = ["vprintf", "malloc", "free", "__assertfail"];
@@ -74,7 +75,7 @@ fn corpus_is_defined(config: Config) -> Result<(), Failure> {
     let routines = folder.path().join("every_routine.h");
     fs::write(&routines, use_of_every_routine(config)?).map_err(|e| e.to_string())?;
 
-    let mut wanted = Functions::new();
+    let mut wanted = Types::new();
     for version in [
         ["-fopenmp-version=51", "-UOPENMP_6"],
         ["-fopenmp-version=60", "-DOPENMP_6"],
@@ -84,7 +85,7 @@ fn corpus_is_defined(config: Config) -> Result<(), Failure> {
             .args(["--offload-device-only", "-nogpulib"])
             .args(version);
         clang.args(["-S", "-emit-llvm", "-o-", "-include"]);
-        wanted.extend(Module::parse(&succeed(clang.args([&routines, &corpus]))?).declared);
+        wanted.extend(ir::printed_by(clang.args([&routines, &corpus]))?.declared);
     }
     wanted.retain(|name, _| !name.starts_with("_Z")); // the corpus's own
     assert!(wanted.len() > 130, "too few to be all: {wanted:#?}");
@@ -120,7 +121,7 @@ fn upstream_is_matched(config: Config) -> Result<(), Failure> {
         "printf",
     ];
     let upstream = library(config.runtime(Runtime::Upstream))?;
-    let mut wanted = Module::read(config.clang, &upstream, config.arch)?.defined;
+    let mut wanted = ir::interface(config.clang, &upstream, config.arch)?.defined;
     wanted.retain(|name, _| {
         CALLABLE.iter().any(|start| name.starts_with(start)) || C_LIBRARY.contains(&name.as_str())
     });
@@ -129,16 +130,11 @@ fn upstream_is_matched(config: Config) -> Result<(), Failure> {
 }
 
 /// The OpenMPOpt pass knows a function by its exact type, so a near miss counts as missing.
-fn require_defined(config: Config, wanted: Functions) -> Result<(), Failure> {
-    let runtime = Module::read(config.clang, &library(config)?, config.arch)?;
-    let faults: Vec<_> = (wanted.iter().chain(&runtime.declared))
-        .filter(|(name, _)| config.is_amd() || !FROM_NVIDIA_DRIVER.contains(&name.as_str()))
-        .filter_map(|(name, wanted)| match runtime.defined.get(name) {
-            None => Some(format!("{name} is undefined")),
-            Some(found) if found != wanted => Some(format!("{name} is {found}, not {wanted}")),
-            Some(_) => None,
-        })
-        .collect();
+fn require_defined(config: Config, wanted: Types) -> Result<(), Failure> {
+    let runtime = ir::interface(config.clang, &library(config)?, config.arch)?;
+    let wanted = (wanted.iter().chain(&runtime.declared))
+        .filter(|(name, _)| config.is_amd() || !FROM_NVIDIA_DRIVER.contains(&name.as_str()));
+    let faults = runtime.lacks(wanted);
     match faults.is_empty() {
         true => Ok(()),
         false => Err(faults.join("; ")),

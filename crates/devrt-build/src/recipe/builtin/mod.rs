@@ -1,0 +1,212 @@
+//! The built-in runtime: rustc's IR, retargeted, then joined with the C platform layer and
+//! optimised by the user's clang. No other tool is needed.
+//!
+//! The result names no processor, so one library serves all of a vendor's architectures.
+
+mod probe;
+
+use std::collections::BTreeMap;
+
+use devrt_retarget::{Target, retarget};
+use devrt_runtime::bundle::{HOST_IR, PLATFORM_FILES};
+use devrt_toolchain::{Clang, Diagnostic, NO_CUDA, Result, Toolchain, Vendor};
+
+use super::{Bitcode, Context, Library, Recipe};
+use crate::engine::{Artifact, Engine, Run};
+
+const OLDEST_CLANG: u32 = 19;
+/// Any other is probed.
+const TESTED_CLANGS: [u32; 3] = [19, 22, 23];
+
+pub struct BuiltIn;
+
+impl Recipe for BuiltIn {
+    fn accepts(&self, toolchain: &Toolchain) -> Result<()> {
+        let clang = &toolchain.clang;
+        if clang.major < OLDEST_CLANG {
+            return Err(Diagnostic::error(format!(
+                "the built-in runtime needs clang {OLDEST_CLANG} or later, and this is {clang}"
+            ))
+            .help(
+                "name a newer one with --clang, or build LLVM's own runtime with --llvm-source",
+            ));
+        }
+        if TESTED_CLANGS.contains(&clang.major) {
+            return Ok(());
+        }
+        probe::check(clang)
+    }
+
+    fn plan(&self, context: &Context, engine: &mut Engine) -> Result<Library> {
+        let mut bitcode = BTreeMap::new();
+        for group in context
+            .architectures
+            .chunk_by(|a, b| a.vendor() == b.vendor())
+        {
+            let vendor = group[0].vendor();
+            let mut plan = |whole_program| {
+                Variant {
+                    context,
+                    vendor,
+                    whole_program,
+                }
+                .plan(engine)
+            };
+            // AMD code is only ever linked as a whole program.
+            let (import, lto) = (plan(vendor == Vendor::Amd)?, plan(true)?);
+            let shared = Bitcode { import, lto };
+            bitcode.extend(group.iter().map(|arch| (arch.clone(), shared.clone())));
+        }
+        Ok(Library::runtime(bitcode))
+    }
+}
+
+struct Variant<'a> {
+    context: &'a Context<'a>,
+    vendor: Vendor,
+    whole_program: bool,
+}
+
+impl Variant<'_> {
+    fn plan(&self, engine: &mut Engine) -> Result<Artifact> {
+        let target = self.vendor.target();
+        let name = match self.whole_program {
+            true => format!("{target}-lto"),
+            false => target.to_owned(),
+        };
+        let [header, nvptx, amdgpu, variadic] =
+            PLATFORM_FILES.map(|(file, text)| engine.text(&format!("platform/{file}"), text));
+        let source = if self.vendor == Vendor::Amd {
+            amdgpu
+        } else {
+            nvptx
+        };
+        let debug = self.context.settings.options.debug;
+        let compile = self
+            .c_compiler()
+            .arg(format!("-DDEVRT_DEBUG={}", u8::from(debug)))
+            .arg(format!(
+                "-DDEVRT_WHOLE_PROGRAM={}",
+                u8::from(self.whole_program)
+            ));
+        let platform = engine.command(
+            format!("compile the platform layer for {name}"),
+            &format!("{name}/platform.bc"),
+            compile.input(&source).reads(&header),
+        );
+        let variadic = engine.command(
+            format!("compile printf for {target}"),
+            &format!("{target}/variadic.bc"),
+            self.c_compiler().input(&variadic),
+        );
+        let rust = self.retarget(engine, &name)?;
+        // Only the pre-link pipeline keeps assumptions. Loops are left for the program's own
+        // optimisation, which knows the architecture.
+        let optimise = self
+            .clang()
+            .args([
+                "-O2",
+                "-flto",
+                "-fno-unroll-loops",
+                "-fno-vectorize",
+                "-fno-slp-vectorize",
+            ])
+            .args(["-Xclang", "-mlink-bitcode-file", "-Xclang"])
+            .input(&variadic)
+            .args(["-Xclang", "-mlink-builtin-bitcode", "-Xclang"])
+            .input(&platform)
+            .input(&rust);
+        Ok(engine.command(
+            format!("optimise the runtime for {name}"),
+            &format!("{name}/runtime.bc"),
+            optimise,
+        ))
+    }
+
+    fn clang(&self) -> Run {
+        Run::clang(&self.context.toolchain.clang)
+            .launched_by(&self.context.settings.launcher)
+            .args(target_flags(self.vendor))
+            .args(["-c", "-emit-llvm"])
+    }
+
+    /// Without `-O`, functions would be marked `optnone`; with passes, assumptions would be lost.
+    fn c_compiler(&self) -> Run {
+        self.clang().args([
+            "-O1",
+            "-Xclang",
+            "-disable-llvm-passes",
+            "-nostdinc",
+            "-fno-builtin",
+            "-fvisibility=hidden",
+            "-fconvergent-functions",
+        ])
+    }
+
+    fn retarget(&self, engine: &mut Engine, name: &str) -> Result<Artifact> {
+        let clang = &self.context.toolchain.clang;
+        let (vendor, whole_program, major) = (self.vendor, self.whole_program, clang.major);
+        let layout = data_layout(clang, vendor)?;
+        Ok(engine.compute(
+            format!("retarget the runtime for {name}"),
+            &format!("{name}/runtime.ll"),
+            &[],
+            format!("{major} {layout}"),
+            move |_| Ok(runtime_ir(vendor, &layout, major, whole_program)?.into_bytes()),
+        ))
+    }
+}
+
+fn runtime_ir(
+    vendor: Vendor,
+    data_layout: &str,
+    major: u32,
+    whole_program: bool,
+) -> Result<String> {
+    let target = Target {
+        vendor: match vendor {
+            Vendor::Nvidia => devrt_retarget::Vendor::Nvidia,
+            Vendor::Amd => devrt_retarget::Vendor::Amd,
+        },
+        triple: vendor.triple(),
+        data_layout,
+        tags: &[
+            vendor.target(),
+            if major < 22 { "before22" } else { "from22" },
+        ],
+        whole_program,
+        external_prefix: "gpu_",
+    };
+    retarget(HOST_IR, &target).map_err(|error| {
+        Diagnostic::error("cannot retarget the built-in runtime")
+            .note(error.to_string())
+            .help("install devrt again with that version of Rust")
+    })
+}
+
+/// The flags for code that runs on any of a vendor's GPUs, under any version of its driver.
+fn target_flags(vendor: Vendor) -> Vec<String> {
+    let own: &[&str] = match vendor {
+        Vendor::Nvidia => &[NO_CUDA, "--cuda-feature=+ptx63"],
+        Vendor::Amd => &["-Xclang", "-mcode-object-version=none"],
+    };
+    let target = format!("--target={}", vendor.triple());
+    let common = [&target, "-nogpulib", "-Wno-unused-command-line-argument"];
+    common.iter().chain(own).map(|&flag| flag.into()).collect()
+}
+
+fn data_layout(clang: &Clang, vendor: Vendor) -> Result<String> {
+    let mut flags = target_flags(vendor);
+    flags.extend(["-S", "-emit-llvm", "-x", "c"].map(String::from));
+    let (Ok(reply) | Err(reply)) = clang.try_compile(&flags, "")?;
+    let layout = reply
+        .lines()
+        .find_map(|line| line.strip_prefix("target datalayout = "));
+    layout
+        .map(|layout| layout.trim_matches('"').into())
+        .ok_or_else(|| {
+            Diagnostic::error(format!("{clang} cannot compile for {}", vendor.triple()))
+                .note(reply.clone())
+                .help("use a clang that was built with that target, or leave its architectures out")
+        })
+}
