@@ -6,10 +6,13 @@ use std::path::{Component, Path, PathBuf};
 use devrt_toolchain::{Arch, ArchList, Diagnostic, IoContext, Result, Tool};
 use serde::{Deserialize, Serialize};
 
+use crate::engine::Output;
 use crate::package::CONFIG;
 
 pub(crate) const DESCRIPTION: &str = "devrt.json";
 const VERSION: u32 = 1;
+/// Older clangs take `--config FILE` only as two words.
+const FIRST_WITH_JOINED_CONFIG: u32 = 16;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Folder {
@@ -26,20 +29,24 @@ pub struct Folder {
 }
 
 impl Folder {
-    pub(crate) fn describe(
+    pub(crate) fn new(
+        path: &Path,
         clang: Option<&Tool>,
         architectures: &[Arch],
-        outputs: Vec<String>,
-    ) -> Result<String> {
-        let folder = Self {
+        outputs: &[Output],
+    ) -> Self {
+        Self {
             version: VERSION,
-            path: PathBuf::new(),
+            path: path.to_owned(),
             clang: clang.map(|clang| clang.path.clone()),
             clang_major: clang.map(|clang| clang.major),
             architectures: architectures.to_vec(),
-            outputs,
-        };
-        let text = serde_json::to_string_pretty(&folder).map_err(std::io::Error::from);
+            outputs: outputs.iter().map(|output| output.path.clone()).collect(),
+        }
+    }
+
+    pub(crate) fn to_json(&self) -> Result<String> {
+        let text = serde_json::to_string_pretty(self).map_err(std::io::Error::from);
         Ok(text.cannot("write", DESCRIPTION)? + "\n")
     }
 
@@ -96,7 +103,14 @@ impl Folder {
                 .iter()
                 .map(|arch| format!("--offload-arch={arch}")),
         );
-        flags.push(format!("--config={}", config.display()));
+        if self
+            .clang_major
+            .is_some_and(|major| major < FIRST_WITH_JOINED_CONFIG)
+        {
+            flags.extend(["--config".to_owned(), config.display().to_string()]);
+        } else {
+            flags.push(format!("--config={}", config.display()));
+        }
         Ok(flags)
     }
 }

@@ -20,6 +20,7 @@ mod package;
 mod pipeline;
 mod recipe;
 mod report;
+mod selection;
 mod variables;
 
 #[doc(hidden)] // for fuzzing

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use devrt_toolchain::{Arch, Cuda, Diagnostic, Nvcc, Tool};
+use devrt_toolchain::{Arch, Cuda, Diagnostic, Nvcc, Tool, Toolchain};
 use serde::Serialize;
 
 /// Receives events on the thread that called `build`. Pass `&|_| {}` for a quiet build.
@@ -48,6 +48,22 @@ pub struct Tools {
     pub opt: Option<Tool>,
     pub cuda: Option<Cuda>,
     pub nvcc: Option<Nvcc>,
+}
+
+impl Tools {
+    pub(crate) fn new(
+        toolchain: Option<&Toolchain>,
+        cuda: Option<Cuda>,
+        nvcc: Option<Nvcc>,
+    ) -> Self {
+        Self {
+            clang: toolchain.map(|toolchain| Tool::clone(&toolchain.clang)),
+            llvm_link: toolchain.and_then(|toolchain| toolchain.llvm_link().ok().cloned()),
+            opt: toolchain.and_then(|toolchain| toolchain.opt().ok().cloned()),
+            cuda,
+            nvcc,
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default, Serialize)]

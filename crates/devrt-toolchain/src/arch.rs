@@ -231,7 +231,7 @@ impl FromStr for ArchList {
     type Err = Diagnostic;
 
     fn from_str(typed: &str) -> Result<Self> {
-        let is_separator = |c: char| c.is_whitespace() || ",;\"'[]".contains(c);
+        let is_separator = |c: char| c.is_whitespace() || ",;\"'[]\u{feff}".contains(c);
         let mut list = Self::default();
         for word in typed.split(is_separator).filter(|word| !word.is_empty()) {
             match word.to_lowercase().as_str() {

@@ -21,10 +21,14 @@ static READER: ObjectReader = ObjectReader {
 };
 
 /// An archive of object files or bitcode, with an index, and without dates or owners.
-pub fn archive<'a>(members: impl IntoIterator<Item = (&'a str, &'a [u8])>) -> Result<Vec<u8>> {
-    let members: Vec<_> = members
-        .into_iter()
-        .map(|(name, bytes)| NewArchiveMember::new(bytes, &READER, name.into()))
+pub fn archive<'a>(
+    names: &[String],
+    members: impl IntoIterator<Item = &'a Vec<u8>>,
+) -> Result<Vec<u8>> {
+    let members: Vec<_> = names
+        .iter()
+        .zip(members)
+        .map(|(name, bytes)| NewArchiveMember::new(bytes.as_slice(), &READER, name.clone()))
         .collect();
     let mut archive = Cursor::new(Vec::new());
     write_archive_to_stream(&mut archive, &members, ArchiveKind::Gnu, false, None)

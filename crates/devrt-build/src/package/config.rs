@@ -3,18 +3,46 @@
 use std::path::Path;
 
 use devrt_toolchain::{Clang, Diagnostic, Result};
+use object::{Object, ObjectSymbol};
 
+use crate::engine::{Artifact, Engine};
+
+pub const CONFIG: &str = "devrt.cfg";
 /// Stands for the folder of the configuration file.
 pub const HERE: &str = "<CFGDIR>";
 
-pub fn config_text(clang: &Clang, flags: &[String]) -> String {
-    let header = format!(
-        "# Written by devrt for clang {}. Use it with --config=FILE.\n",
-        clang.version
-    );
-    flags
-        .iter()
-        .fold(header, |text, flag| text + &escape(flag) + "\n")
+/// Adds the step that writes the file.
+///
+/// Its `-l` comes before the program's objects, where the host's linker would take nothing from an
+/// archive. So it also asks by name for one symbol of each of `host_objects`.
+pub fn plan(
+    engine: &mut Engine,
+    clang: &Clang,
+    flags: &[String],
+    host_objects: &[Artifact],
+) -> Artifact {
+    let header = format!("# Written by devrt for clang {}.\n", clang.version);
+    let text = flags.iter().fold(header, |text, flag| text + &line(flag));
+    engine.compute(
+        format!("generate {CONFIG}"),
+        &format!("package/{CONFIG}"),
+        host_objects,
+        text.clone(),
+        move |objects| {
+            let symbols = objects.iter().filter_map(|object| own_symbol(object));
+            let wanted = symbols.map(|symbol| line(&format!("-Wl,--undefined={symbol}")));
+            Ok((text.clone() + &wanted.collect::<String>()).into_bytes())
+        },
+    )
+}
+
+/// A symbol that `object` defines: if possible a strong one, which no other member can have.
+fn own_symbol(object: &[u8]) -> Option<&str> {
+    let file = object::File::parse(object).ok()?;
+    let defined = file
+        .symbols()
+        .filter(|symbol| symbol.is_global() && !symbol.is_undefined());
+    defined.min_by_key(ObjectSymbol::is_weak)?.name().ok()
 }
 
 /// The flags that give clang a CUDA installation.
@@ -35,7 +63,7 @@ pub fn cuda_flags(cuda: &Path) -> Result<[String; 2]> {
     ])
 }
 
-fn escape(flag: &str) -> String {
+fn line(flag: &str) -> String {
     let mut escaped = String::new();
     for c in flag.chars() {
         if c.is_whitespace() || "\\\"'".contains(c) {
@@ -43,5 +71,5 @@ fn escape(flag: &str) -> String {
         }
         escaped.push(c);
     }
-    escaped
+    escaped + "\n"
 }

@@ -8,11 +8,10 @@ mod config;
 use devrt_toolchain::{Arch, Clang, Cuda, Result, RuntimeSearch, Vendor};
 
 use self::archive::{archive, embed};
-use self::config::{HERE, config_text, cuda_flags};
+pub use self::config::CONFIG;
+use self::config::{HERE, cuda_flags};
 use crate::engine::{Artifact, Engine, Output};
 use crate::recipe::{Bitcode, Library};
-
-pub const CONFIG: &str = "devrt.cfg";
 
 /// Adds the steps that package `library`, and returns the files of the output folder.
 pub fn plan(
@@ -51,33 +50,24 @@ pub fn plan(
         package.link_fat_archive();
     }
     package.flags.extend(library.program_flags.iter().cloned());
-    let config = package.engine.text(
-        &format!("package/{CONFIG}"),
-        config_text(clang, &package.flags),
-    );
+    let config = config::plan(package.engine, clang, &package.flags, &library.host_objects);
     package.add(CONFIG.into(), &config);
     Ok(package.outputs)
 }
 
-/// Adds a step that archives `members` as they are.
-pub fn plan_archive(engine: &mut Engine, name: &str, members: &[Artifact]) -> Artifact {
-    let names: Vec<String> = members
-        .iter()
-        .map(|member| member.file_name().into())
-        .collect();
+/// Adds a step that archives `members` as they are, each under the name beside it.
+pub fn plan_archive(
+    engine: &mut Engine,
+    name: &str,
+    members: impl IntoIterator<Item = (String, Artifact)>,
+) -> Artifact {
+    let (names, inputs): (Vec<String>, Vec<Artifact>) = members.into_iter().unzip();
     engine.compute(
         format!("archive {name}"),
         &format!("package/{name}"),
-        members,
-        "",
-        move |members| {
-            archive(
-                names
-                    .iter()
-                    .map(String::as_str)
-                    .zip(members.iter().map(Vec::as_slice)),
-            )
-        },
+        &inputs,
+        names.join(" "),
+        move |members| archive(&names, members),
     )
 }
 
@@ -138,8 +128,7 @@ impl<'a> Package<'a, '_> {
                     .zip(modules)
                     .map(|(arch, module)| embed(arch, module));
                 let embedded = embedded.collect::<Result<Vec<_>>>()?;
-                let members = embedded.iter().chain(host_objects).map(Vec::as_slice);
-                archive(names.iter().map(String::as_str).zip(members))
+                archive(&names, embedded.iter().chain(host_objects))
             },
         );
         self.add(format!("lib/{name}"), &fat);
@@ -191,20 +180,8 @@ impl<'a> Package<'a, '_> {
     fn add_triple_archive(&mut self, vendor: Vendor, module: Option<&Artifact>) {
         let triple = vendor.triple();
         let name = format!("{triple}/libompdevice.a");
-        let inputs = Vec::from_iter(module.cloned());
-        let archive = self.engine.compute(
-            format!("archive {name}"),
-            &format!("package/{name}"),
-            &inputs,
-            "",
-            |modules| {
-                archive(
-                    modules
-                        .iter()
-                        .map(|module| ("ompdevice.bc", module.as_slice())),
-                )
-            },
-        );
+        let member = module.map(|module| ("ompdevice.bc".to_owned(), module.clone()));
+        let archive = plan_archive(self.engine, &name, member);
         self.add(format!("lib/{name}"), &archive);
         self.flags.extend([
             format!("-Xoffload-linker-{triple}"),

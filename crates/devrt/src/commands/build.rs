@@ -16,7 +16,7 @@ use crate::report;
 #[command(after_help = EXAMPLES)]
 pub struct Args {
     /// Architectures such as sm_80,gfx90a, or `all`, or `native` [default: the GPUs present, else sm_80]
-    #[arg(long, value_name = "LIST")]
+    #[arg(long, value_name = "LIST", num_args = 1..)]
     arch: Vec<String>,
 
     /// The folder for devrt.cfg and lib/

@@ -18,7 +18,7 @@ pub struct Args {
     out: PathBuf,
 
     /// Compile for only these architectures [default: all that were built]
-    #[arg(long, value_name = "LIST")]
+    #[arg(long, value_name = "LIST", num_args = 1..)]
     arch: Vec<String>,
 
     /// Print a JSON array, rather than words quoted for a shell

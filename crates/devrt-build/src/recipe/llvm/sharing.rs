@@ -69,17 +69,35 @@ impl Group<'_> {
     }
 }
 
-/// Runs the front end for each architecture, and groups those that can share a module.
+/// Groups the architectures that can share a module, running the front end where some might.
 pub fn groups<'a>(
     engine: &mut Engine,
     compilers: &'a [DeviceCompiler<'a>],
     sources: &[Artifact],
 ) -> Result<Vec<Group<'a>>> {
+    // One that was built alone stays alone, so that adding another runs no step of its own.
+    let families: Vec<_> = compilers
+        .iter()
+        .map(|&DeviceCompiler { arch, .. }| {
+            let alone =
+                engine.has_built(&Link::output(arch)) && !engine.has_built(&fingerprint_file(arch));
+            family(arch).filter(|_| !alone)
+        })
+        .collect();
+    let has_kin = |family: &&str| {
+        families
+            .iter()
+            .flatten()
+            .filter(|other| *other == family)
+            .count()
+            > 1
+    };
     let steps: Vec<_> = compilers
         .iter()
-        .map(|compiler| {
-            family(compiler.arch)
-                .map(|family| (family, plan_fingerprint(engine, compiler, sources)))
+        .zip(&families)
+        .map(|(compiler, family)| {
+            let family = family.filter(has_kin)?;
+            Some((family, plan_fingerprint(engine, compiler, sources)))
         })
         .collect();
     engine.run()?;
@@ -148,6 +166,10 @@ fn family(arch: &Arch) -> Option<&'static str> {
     })
 }
 
+fn fingerprint_file(arch: &Arch) -> String {
+    format!("{arch}/fingerprint.json")
+}
+
 /// One process for all the sources, since starting clang costs more than parsing one of them.
 fn plan_fingerprint(
     engine: &mut Engine,
@@ -168,7 +190,7 @@ fn plan_fingerprint(
     let arch = compiler.arch;
     engine.command(
         format!("parse the sources for {arch}"),
-        &format!("{arch}/fingerprint.json"),
+        &fingerprint_file(arch),
         run,
     )
 }

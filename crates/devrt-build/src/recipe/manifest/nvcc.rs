@@ -15,7 +15,7 @@ const UNSAFE_FOR_NVCC: [char; 6] = [',', '$', '`', '"', '\\', '\n'];
 
 pub struct NvccArchive<'a> {
     manifest: &'a Manifest,
-    nvcc: &'a Nvcc,
+    nvcc: Nvcc,
     host_compiler: PathBuf,
     architectures: Vec<Arch>,
 }
@@ -24,7 +24,7 @@ impl<'a> NvccArchive<'a> {
     /// `None` if the archive is not wanted. `asked` is the list that gave `architectures`.
     pub fn prepare(
         manifest: &'a Manifest,
-        nvcc: Option<&'a Nvcc>,
+        nvcc: Option<&Nvcc>,
         settings: &Settings,
         asked: &ArchList,
         architectures: &[Arch],
@@ -92,7 +92,7 @@ impl<'a> NvccArchive<'a> {
         };
         Ok(Some(Self {
             manifest,
-            nvcc,
+            nvcc: nvcc.clone(),
             host_compiler: settings
                 .nvcc_host_compiler
                 .as_ref()
@@ -138,7 +138,7 @@ impl<'a> NvccArchive<'a> {
         let mut objects = Vec::new();
         for source in &self.manifest.sources {
             let (file, stem) = (source.artifact(), source.stem());
-            let run = Run::nvcc(self.nvcc, file_identity(&self.host_compiler)?)
+            let run = Run::nvcc(&self.nvcc, file_identity(&self.host_compiler)?)
                 .args(&flags)
                 // Without these, the names of temporary files end up in the object.
                 .args([
@@ -149,15 +149,14 @@ impl<'a> NvccArchive<'a> {
                 .input(&macros)
                 .input(&file)
                 .tracking(Headers::Driver);
-            objects.push(engine.command(
-                format!("compile {} with nvcc", file.file_name()),
-                &format!("nvcc/{stem}.o"),
-                run,
-            ));
+            let description = format!("compile {} with nvcc", file.file_name());
+            let name = format!("{stem}.o");
+            let object = engine.command(description, &format!("nvcc/{name}"), run);
+            objects.push((name, object));
         }
         let name = Self::file_name(self.manifest);
         Ok(Output {
-            content: plan_archive(engine, &name, &objects),
+            content: plan_archive(engine, &name, objects),
             path: format!("lib/{name}"),
         })
     }
