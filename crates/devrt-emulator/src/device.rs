@@ -2,11 +2,15 @@
 
 use std::num::NonZeroUsize;
 use std::ops::Range;
-use std::time::{Duration, Instant};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Duration;
 
 use devrt_ptx::Program;
 
-use crate::{Fault, Stats};
+use crate::memory::{Memory, Origin};
+use crate::row::POISON;
+use crate::{Kernel, Launch, LaunchError, MemoryError, Module, Stats, exec};
 
 pub const MAX_BLOCK_THREADS: u32 = 1024;
 /// The most dynamic shared memory that a launch may ask for.
@@ -14,6 +18,11 @@ pub const MAX_SHARED_BYTES: u32 = 227 << 10;
 /// With [`THREADS_PER_MULTIPROCESSOR`], this bounds the blocks that are resident at once.
 pub const MULTIPROCESSORS: u32 = 16;
 pub const THREADS_PER_MULTIPROCESSOR: u32 = 2048;
+
+/// More than a card's 1 KiB, since frames here are only estimates of the assembler's.
+const DEFAULT_STACK_LIMIT: u64 = 64 << 10;
+const DEFAULT_HEAP_LIMIT: u64 = 8 << 20;
+const ALIGNMENT: u64 = 256;
 
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -38,85 +47,47 @@ impl Default for Options {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum MemoryError {
-    #[error("the device has no room for {0} more bytes")]
-    OutOfMemory(u64),
-    /// The text says where the address lies instead.
-    #[error("{0}")]
-    InvalidAddress(String),
-}
-
-/// Everything about a launch but the kernel.
-#[derive(Clone, Copy)]
-pub struct Launch<'a> {
-    pub grid: [u32; 3],
-    pub block: [u32; 3],
-    pub dynamic_shared_bytes: u32,
-    /// Laid out as [`Kernel::parameters`] says.
-    pub parameters: &'a [u8],
-    /// When to stop with a [`FaultKind::Timeout`](crate::FaultKind::Timeout).
-    pub deadline: Option<Instant>,
-    /// Whether to fill in [`Stats::profile`].
-    pub profile: bool,
-    /// Takes the text of each `printf`, one call at a time, while the kernel runs.
-    pub output: &'a (dyn Fn(&[u8]) + Sync),
-}
-
-impl<'a> Launch<'a> {
-    /// A one-dimensional launch that discards its output.
-    pub fn new(blocks: u32, threads: u32, parameters: &'a [u8]) -> Self {
-        Self {
-            grid: [blocks, 1, 1],
-            block: [threads, 1, 1],
-            dynamic_shared_bytes: 0,
-            parameters,
-            deadline: None,
-            profile: false,
-            output: &|_| {},
-        }
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum LaunchError {
-    /// Sizes or parameters that the kernel or the card cannot take. Nothing ran.
-    #[error("{0}")]
-    Invalid(String),
-    #[error(transparent)]
-    Fault(Box<Fault>),
-}
-
 /// A card. Any number of host threads may use it at once, also while kernels run.
-pub struct Device(());
+pub struct Device {
+    options: Options,
+    memory: Arc<Memory>,
+    stack_limit: AtomicU64,
+}
 
-#[allow(unused_variables)]
 impl Device {
     pub fn new(options: Options) -> Self {
-        todo!()
+        Self {
+            memory: Arc::new(Memory::new(options.memory_bytes, DEFAULT_HEAP_LIMIT)),
+            stack_limit: DEFAULT_STACK_LIMIT.into(),
+            options,
+        }
     }
 
     /// Poisoned memory, aligned to 256 bytes. The host cannot dereference the address.
     pub fn allocate(&self, bytes: u64) -> Result<u64, MemoryError> {
-        todo!()
+        self.memory.allocate(bytes, ALIGNMENT, Origin::Device, POISON)
     }
 
     /// Pinned or managed memory: the address is valid on the host too, until it is freed.
     pub fn allocate_host(&self, bytes: u64) -> Result<u64, MemoryError> {
-        todo!()
+        self.memory.allocate(bytes, ALIGNMENT, Origin::Pinned, POISON)
     }
 
     /// Frees either kind of allocation, or unregisters host memory.
     pub fn free(&self, address: u64) -> Result<(), MemoryError> {
-        todo!()
+        self.memory.free(address, |origin| {
+            matches!(origin, Origin::Device | Origin::Pinned | Origin::Registered)
+        })
     }
 
     /// Lets kernels use a range of the host's memory.
     ///
     /// # Safety
-    /// The range stays readable and writable until it is passed to [`Device::free`].
+    /// The range stays readable and writable until it has been passed to [`Device::free`] and the
+    /// kernels that use it have ended.
     pub unsafe fn register_host(&self, start: *mut u8, bytes: u64) -> Result<(), MemoryError> {
-        todo!()
+        // SAFETY: the caller's promise is the one that `register` asks for.
+        unsafe { self.memory.register(start, bytes) }
     }
 
     /// Lets kernels use all that the process has mapped, from now on.
@@ -124,95 +95,79 @@ impl Device {
     /// # Safety
     /// Kernels can then write anywhere, and memory must not be unmapped while they use it.
     pub unsafe fn share_all_host_memory(&self) {
-        todo!()
+        self.memory.shares_all_host_memory.store(true, Ordering::Relaxed);
     }
 
     /// The allocation, variable or registered range that holds an address.
     pub fn allocation(&self, address: u64) -> Option<Range<u64>> {
-        todo!()
+        Some(self.memory.find(address)?.extent.addresses.clone())
     }
 
     pub fn free_bytes(&self) -> u64 {
-        todo!()
+        self.memory.free_bytes()
     }
 
     pub fn write(&self, address: u64, bytes: &[u8]) -> Result<(), MemoryError> {
-        todo!()
+        self.memory.write(address, bytes)
     }
 
     pub fn read(&self, address: u64, bytes: &mut [u8]) -> Result<(), MemoryError> {
-        todo!()
+        self.memory.with_bytes(address, bytes.len() as u64, |source| {
+            // SAFETY: `with_bytes` vouches for this many bytes; `copy_to` allows overlap.
+            unsafe { source.copy_to(bytes.as_mut_ptr(), bytes.len()) }
+        })
     }
 
     pub fn copy(&self, to: u64, from: u64, bytes: u64) -> Result<(), MemoryError> {
-        todo!()
+        self.memory.note_activity();
+        self.memory.with_bytes(from, bytes, |source| {
+            self.memory.with_bytes(to, bytes, |target| {
+                // SAFETY: `with_bytes` vouches for both ranges; `copy_to` allows overlap.
+                unsafe { source.copy_to(target, bytes as usize) }
+            })
+        })?
     }
 
     /// Writes `count` copies of `pattern`, one after another.
     pub fn fill(&self, address: u64, pattern: &[u8], count: u64) -> Result<(), MemoryError> {
-        todo!()
+        let bytes = count.saturating_mul(pattern.len() as u64);
+        self.memory.note_activity();
+        self.memory.with_bytes(address, bytes, |target| {
+            let piece = pattern.repeat(count.min(1024) as usize);
+            for offset in (0..bytes as usize).step_by(piece.len().max(1)) {
+                let length = piece.len().min(bytes as usize - offset);
+                // SAFETY: `offset + length` is within the bytes that `with_bytes` vouches for.
+                unsafe { target.wrapping_add(offset).copy_from(piece.as_ptr(), length) };
+            }
+        })
     }
 
     /// Bytes per thread for recursion and `alloca`, on top of the frames of other calls.
     pub fn stack_limit(&self) -> u64 {
-        todo!()
+        self.stack_limit.load(Ordering::Relaxed)
     }
 
     pub fn set_stack_limit(&self, bytes: u64) {
-        todo!()
+        self.stack_limit.store(bytes, Ordering::Relaxed);
     }
 
     /// Bytes that kernels may hold from `malloc`.
     pub fn heap_limit(&self) -> u64 {
-        todo!()
+        self.memory.heap_limit.load(Ordering::Relaxed)
     }
 
     pub fn set_heap_limit(&self, bytes: u64) {
-        todo!()
+        self.memory.heap_limit.store(bytes, Ordering::Relaxed);
     }
 
     /// Allocates and initialises a program's variables.
     pub fn load(&self, program: Program) -> Result<Module, MemoryError> {
-        todo!()
+        Module::load(self.memory.clone(), program)
     }
 
     /// Runs a kernel of one of this device's modules, and returns when it has ended.
     pub fn launch(&self, kernel: &Kernel, launch: &Launch) -> Result<Stats, LaunchError> {
-        todo!()
-    }
-}
-
-/// A loaded program. Its variables are freed when it and its kernels have been dropped.
-#[derive(Clone)]
-pub struct Module(());
-
-#[allow(unused_variables)]
-impl Module {
-    pub fn kernel(&self, name: &str) -> Option<Kernel> {
-        todo!()
-    }
-
-    /// The addresses of a `.global` or `.const` variable.
-    pub fn global(&self, name: &str) -> Option<Range<u64>> {
-        todo!()
-    }
-}
-
-#[derive(Clone)]
-pub struct Kernel(());
-
-impl Kernel {
-    pub fn name(&self) -> &str {
-        todo!()
-    }
-
-    /// Where each parameter lies in [`Launch::parameters`].
-    pub fn parameters(&self) -> &[Range<usize>] {
-        todo!()
-    }
-
-    /// The largest block that it can be launched with.
-    pub fn max_threads(&self) -> u32 {
-        todo!()
+        launch.check(kernel).map_err(LaunchError::Invalid)?;
+        exec::run(kernel, launch, &self.options, self.stack_limit())
     }
 }

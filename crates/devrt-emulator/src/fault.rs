@@ -5,16 +5,19 @@ use std::ops::RangeInclusive;
 
 use devrt_ptx::SourceLocation;
 
+const PLACES_SHOWN: usize = 16;
+const RANGES_SHOWN: usize = 8;
+
 /// Why a kernel was stopped. `Display` gives the whole report, without a final newline.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Fault {
     pub kind: FaultKind,
     pub kernel: String,
-    /// One line, such as `write of 4 bytes at 0x100000010190 is outside any allocation`.
+    /// One line, such as `read of 8 bytes at 0x0 is through a null pointer`.
     pub message: String,
     /// The thread at fault; for a deadlock or timeout, all live threads, grouped by place.
     pub threads: Vec<Threads>,
-    /// Further facts, such as the nearest allocation.
+    /// Further facts, such as how many blocks had not started.
     pub notes: Vec<String>,
 }
 
@@ -71,6 +74,72 @@ impl std::error::Error for Fault {}
 
 impl fmt::Display for Fault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}", self.message)
+        write!(f, "{}\n  kernel {}", self.message, self.kernel)?;
+        // Blocks mostly go wrong alike, and then they are listed together.
+        let mut kinds: Vec<(&Threads, Vec<[u32; 3]>)> = Vec::new();
+        for threads in &self.threads {
+            match kinds.iter_mut().find(|(other, _)| other.is_like(threads)) {
+                Some((_, blocks)) => blocks.push(threads.block),
+                None => kinds.push((threads, vec![threads.block])),
+            }
+        }
+        for (threads, blocks) in kinds.iter().take(PLACES_SHOWN) {
+            write!(f, "\n  {}, {}", describe_blocks(blocks), describe("thread", &threads.threads))?;
+            if !threads.state.is_empty() {
+                write!(f, ": {}", threads.state)?;
+            }
+            threads.backtrace.iter().try_for_each(|place| write!(f, "{place}"))?;
+        }
+        if kinds.len() > PLACES_SHOWN {
+            write!(f, "\n  and {} more groups of threads", kinds.len() - PLACES_SHOWN)?;
+        }
+        self.notes.iter().try_for_each(|note| write!(f, "\n  note: {note}"))
     }
+}
+
+impl Threads {
+    fn is_like(&self, other: &Self) -> bool {
+        self.threads == other.threads && self.state == other.state && self.backtrace == other.backtrace
+    }
+}
+
+/// Each of its lines starts with a line break.
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Some((outermost, inlined)) = self.source.split_last() else {
+            return write!(f, "\n    at PTX line {}, in {}", self.ptx_line, self.function);
+        };
+        inlined.iter().try_for_each(|source| write!(f, "\n    at {source}, inlined"))?;
+        write!(f, "\n    at {outermost}, in {}", self.function)
+    }
+}
+
+fn describe_blocks(blocks: &[[u32; 3]]) -> String {
+    match blocks {
+        _ if blocks.iter().all(|block| block[1..] == [0, 0]) => {
+            describe("block", &ranges(blocks.iter().map(|block| block[0]).collect()))
+        }
+        [[x, y, z]] => format!("block ({x}, {y}, {z})"),
+        [[x, y, z], rest @ ..] => format!("block ({x}, {y}, {z}) and {} more", rest.len()),
+        [] => String::new(),
+    }
+}
+
+/// `thread 3`, or `threads 0-31, 40`.
+fn describe(noun: &str, ranges: &[RangeInclusive<u32>]) -> String {
+    let text = |range: &RangeInclusive<u32>| match (range.start(), range.end()) {
+        (start, end) if start == end => start.to_string(),
+        (start, end) => format!("{start}-{end}"),
+    };
+    let shown: Vec<_> = ranges.iter().take(RANGES_SHOWN).map(text).collect();
+    let plural = if matches!(ranges, [one] if one.start() == one.end()) { "" } else { "s" };
+    let more = if ranges.len() > RANGES_SHOWN { ", ..." } else { "" };
+    format!("{noun}{plural} {}{more}", shown.join(", "))
+}
+
+/// Distinct numbers as the fewest ranges, in rising order.
+pub(crate) fn ranges(mut numbers: Vec<u32>) -> Vec<RangeInclusive<u32>> {
+    numbers.sort_unstable();
+    let runs = numbers.chunk_by(|a, b| b - a == 1);
+    runs.map(|run| run[0]..=run[run.len() - 1]).collect()
 }

@@ -9,13 +9,20 @@
 //! - A launch that is free of data races has the same counters, output and order of atomics on
 //!   any number of cores. With a seed, so has any launch.
 
+mod code;
 mod device;
+mod exec;
 mod fault;
+mod isa;
+mod launch;
+mod memory;
+mod module;
+mod row;
 mod stats;
 
-pub use device::{
-    Device, Kernel, Launch, LaunchError, MAX_BLOCK_THREADS, MAX_SHARED_BYTES, MULTIPROCESSORS,
-    MemoryError, Module, Options, THREADS_PER_MULTIPROCESSOR,
-};
+pub use device::{Device, MAX_BLOCK_THREADS, MAX_SHARED_BYTES, MULTIPROCESSORS, Options, THREADS_PER_MULTIPROCESSOR};
 pub use fault::{Fault, FaultKind, Place, Threads};
+pub use launch::{Launch, LaunchError};
+pub use memory::MemoryError;
+pub use module::{Kernel, Module};
 pub use stats::{Accesses, Counters, ProfileEntry, Stats, Traffic};

@@ -1,0 +1,308 @@
+//! Checked loads and stores, all by generic address.
+//!
+//! A warp's addresses are nearly always evenly spaced, or at one offset in each lane's stack. Those
+//! two shapes are checked once for the warp; any other, and any fault, goes lane by lane.
+//!
+//! Device memory is read and written through raw pointers, with no lock. Workers race on it only
+//! where the program does, and then each aligned element still moves whole, as on a GPU.
+
+use super::lanes::{CHUNK, Coverage};
+use super::{Lanes, Outcome, Stop, fault};
+use crate::FaultKind;
+use crate::code::Op;
+use crate::memory::layout::{SHARED, STACK_WINDOW, STACKS};
+use crate::memory::{Diagnosis, Region, Window};
+use crate::row::{LANES, Mask, Row, Value, first_lane, low_bits};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Action {
+    Read,
+    Write,
+    Atomic,
+}
+
+/// What an op does at the address in its first input.
+#[derive(Clone, Copy)]
+pub struct Access {
+    pub action: Action,
+    pub offset: u64,
+    pub size: u64,
+    /// A power of two, and at least `size`: a vector's first element vouches for the whole.
+    pub align: u64,
+    /// False for the other elements of a vector.
+    pub counted: bool,
+    /// For `.global` and `.const`, which cannot reach shared memory or a stack.
+    pub global_only: bool,
+}
+
+impl Access {
+    pub fn new(action: Action, size: u64) -> Self {
+        Self { action, offset: 0, size, align: size, counted: true, global_only: false }
+    }
+}
+
+enum Shape {
+    /// All 32 lanes, each `stride` bytes after the one before.
+    Strided { host: *mut u8, stride: isize },
+    /// These bits of this row of the stack.
+    Stack { word: usize, shift: u32 },
+    Scattered,
+}
+
+impl Lanes<'_, '_> {
+    #[inline(always)]
+    pub fn load<T: Value>(&mut self, op: &Op, access: &Access) -> Outcome {
+        match self.shape(op, access) {
+            Shape::Strided { host, stride } => {
+                let host = host.cast::<T>();
+                if stride == 0 {
+                    // SAFETY: `shape` checked every lane's element.
+                    *self.row_mut(op.output) = Row::splat(unsafe { host.read() }.bits());
+                } else if stride == size_of::<T>() as isize {
+                    let chunks = self.row_mut(op.output).0.as_chunks_mut::<CHUNK>().0;
+                    for (index, chunk) in chunks.iter_mut().enumerate() {
+                        // SAFETY: as above.
+                        let values = unsafe { host.cast::<[T; CHUNK]>().wrapping_add(index).read() };
+                        for lane in 0..CHUNK {
+                            chunk[lane] = values[lane].bits();
+                        }
+                    }
+                } else {
+                    for (lane, value) in (0..).zip(&mut self.row_mut(op.output).0) {
+                        // SAFETY: as above.
+                        *value = unsafe { host.wrapping_byte_offset(lane * stride).read_volatile() }.bits();
+                    }
+                }
+            }
+            Shape::Stack { word, shift } => {
+                let row = self.stack.rows[word];
+                self.generate(op.output, #[inline(always)] |_, lane| T::read(row[lane] >> shift).bits());
+            }
+            Shape::Scattered => return self.gather::<T>(op, access),
+        }
+        Ok(())
+    }
+
+    /// Stores the op's second input.
+    #[inline(always)]
+    pub fn store<T: Value>(&mut self, op: &Op, access: &Access) -> Outcome {
+        match self.shape(op, access) {
+            Shape::Strided { host, stride } => {
+                self.poll.note_progress();
+                let (host, row) = (host.cast::<T>(), self.row(op.inputs[1]));
+                if stride == size_of::<T>() as isize {
+                    for (index, chunk) in row.0.as_chunks::<CHUNK>().0.iter().enumerate() {
+                        let mut values = [T::read(0); CHUNK];
+                        for lane in 0..CHUNK {
+                            values[lane] = T::read(chunk[lane]);
+                        }
+                        // SAFETY: `shape` checked every lane's element.
+                        unsafe { host.cast::<[T; CHUNK]>().wrapping_add(index).write(values) };
+                    }
+                } else {
+                    let first = if stride == 0 { LANES - 1 } else { 0 };
+                    for lane in first..LANES {
+                        let element = host.wrapping_byte_offset(lane as isize * stride);
+                        // SAFETY: as above.
+                        unsafe { element.write_volatile(T::read(row[lane])) };
+                    }
+                }
+            }
+            Shape::Stack { word, shift } => {
+                let field = low_bits(8 * size_of::<T>() as u32) << shift;
+                let (mut row, values) = (self.stack.rows[word], self.row(op.inputs[1]));
+                for lane in 0..LANES {
+                    row[lane] = (row[lane] & !field) | (values[lane] << shift & field);
+                }
+                self.stack.rows[word].blend(&row, self.active);
+            }
+            Shape::Scattered => return self.scatter::<T>(op, access),
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn gather<T: Value>(&mut self, op: &Op, access: &Access) -> Outcome {
+        self.each_element(op, access, |lanes, lane, host, _| {
+            // SAFETY: `each_element` gives the place of an aligned element.
+            lanes.row_mut(op.output)[lane] = unsafe { host.cast::<T>().read_volatile() }.bits();
+        })
+    }
+
+    #[inline(never)]
+    fn scatter<T: Value>(&mut self, op: &Op, access: &Access) -> Outcome {
+        self.each_element(op, access, |lanes, lane, host, region| {
+            let (host, new) = (host.cast::<T>(), T::read(lanes.row(op.inputs[1])[lane]));
+            if region != Region::Local {
+                lanes.poll.note_progress();
+                if let Some(watch) = &mut lanes.block.watch {
+                    // SAFETY: `each_element` gives the place of an aligned element.
+                    let old = unsafe { host.read_volatile() };
+                    watch.note_store(host as u64, old.bits(), new.bits());
+                }
+            }
+            // SAFETY: as above, and it is writable since the action is a write.
+            unsafe { host.write_volatile(new) };
+        })
+    }
+
+    /// Checks each active lane's address, in order, and calls `visit` with its place on the host.
+    #[inline(always)]
+    pub fn each_element(&mut self, op: &Op, access: &Access, mut visit: impl FnMut(&mut Self, usize, *mut u8, Region)) -> Outcome {
+        let address_of = |lanes: &Self, lane: usize| lanes.row(op.inputs[0])[lane].wrapping_add(access.offset);
+        let mut rest = self.active;
+        while rest != 0 {
+            let mut lane = first_lane(rest);
+            let (window, mut host) = self.locate(op, access, lane, address_of(self, lane))?;
+            let mut count = 0;
+            loop {
+                visit(self, lane, host, window.region);
+                count += 1;
+                rest &= rest - 1;
+                lane = first_lane(rest);
+                let address = address_of(self, lane);
+                let may_share = rest != 0 && window.region != Region::Local;
+                match window.locate(address, access.size) {
+                    Some(next) if may_share && address & (access.align - 1) == 0 => host = next,
+                    _ => break,
+                }
+            }
+            self.count(access, window.region, count);
+        }
+        Ok(())
+    }
+
+    /// Checks one lane's address.
+    #[inline(always)]
+    pub fn locate(&mut self, op: &Op, access: &Access, lane: usize, address: u64) -> Outcome<(Window, *mut u8)> {
+        let window = self.window(op, access, lane, address).filter(|_| address & (access.align - 1) == 0);
+        match window.and_then(|window| Some((window, window.locate(address, access.size)?))) {
+            Some(found) => {
+                if found.0.on_host {
+                    self.note_outside_influence();
+                }
+                Ok(found)
+            }
+            None => Err(self.refuse(op, access, lane, address)),
+        }
+    }
+
+    /// The window that an address may lie in, if the access is allowed there.
+    #[inline(always)]
+    fn window(&mut self, op: &Op, access: &Access, lane: usize, address: u64) -> Option<Window> {
+        if !access.global_only && SHARED.contains(&address) {
+            self.block.shared.window(address)
+        } else if !access.global_only && STACKS.contains(&address) {
+            self.stack.window(lane, address)
+        } else {
+            let window = self.worker.cache.window(address, op.instruction)?;
+            (window.writable || access.action == Action::Read).then_some(*window)
+        }
+    }
+
+    #[inline(always)]
+    fn shape(&mut self, op: &Op, access: &Access) -> Shape {
+        if self.coverage == Coverage::Few {
+            return Shape::Scattered;
+        }
+        let addresses = self.row(op.inputs[0]);
+        let lane = first_lane(self.active);
+        let first = addresses[lane].wrapping_add(access.offset);
+        let offset = first.wrapping_sub(self.stack.base_of(lane));
+        if offset < STACK_WINDOW {
+            let expected = (self.stack.base + offset).wrapping_sub(access.offset);
+            let mut wrong = 0;
+            for lane in 0..LANES {
+                let elsewhere = addresses[lane] != expected.wrapping_add(lane as u64 * STACK_WINDOW);
+                let beyond = (self.stack.tops[lane] as i64) < (offset + access.size) as i64;
+                wrong |= (elsewhere | beyond).bits() & (1 << lane);
+            }
+            if wrong as Mask & self.active != 0 || offset & (access.align - 1) != 0 || access.global_only {
+                return Shape::Scattered;
+            }
+            self.count(access, Region::Local, self.active.count_ones().into());
+            return Shape::Stack { word: offset as usize / 8, shift: offset as u32 % 8 * 8 };
+        }
+
+        if self.active != Mask::MAX || self.block.watch.is_some() {
+            return Shape::Scattered;
+        }
+        let stride = addresses[1].wrapping_sub(addresses[0]);
+        if stride as i64 != i64::from(stride as i32) || !is_evenly_spaced(addresses, stride) {
+            return Shape::Scattered;
+        }
+        let last = first.wrapping_add(stride.wrapping_mul(LANES as u64 - 1));
+        let Some(window) = self.window(op, access, 0, first) else {
+            return Shape::Scattered;
+        };
+        match window.locate(first, access.size).zip(window.locate(last, access.size)) {
+            Some((host, _)) if (first | stride) & (access.align - 1) == 0 => {
+                self.count(access, window.region, LANES as u64);
+                Shape::Strided { host, stride: stride as isize }
+            }
+            _ => Shape::Scattered,
+        }
+    }
+
+    #[inline(always)]
+    fn count(&mut self, access: &Access, region: Region, lanes: u64) {
+        let counters = &mut self.worker.counters;
+        let traffic = match region {
+            Region::Global => &mut counters.accesses.global,
+            Region::Shared => &mut counters.accesses.shared,
+            Region::Local => &mut counters.accesses.local,
+            Region::Constant => &mut counters.accesses.constant,
+        };
+        let counter = match access.action {
+            Action::Read => &mut traffic.loads,
+            Action::Write => &mut traffic.stores,
+            Action::Atomic => &mut counters.atomics,
+        };
+        *counter += lanes * u64::from(access.counted);
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn refuse(&mut self, op: &Op, access: &Access, lane: usize, address: u64) -> Box<Stop> {
+        let Access { size, align, .. } = *access;
+        let lenient = Access { action: Action::Read, global_only: false, ..*access };
+        let window = self.window(op, &lenient, lane, address).filter(|w| w.locate(address, 1).is_some());
+        let because = |kind, place: &str| Diagnosis { kind, place: place.to_owned() };
+        let Diagnosis { kind, place } = match window {
+            Some(_) if !address.is_multiple_of(align) => {
+                because(FaultKind::Misaligned, &format!("is misaligned: it needs a multiple of {align}"))
+            }
+            Some(window) if !window.writable && access.action != Action::Read => {
+                because(FaultKind::ReadOnly, "is to read-only memory")
+            }
+            Some(Window { region: Region::Shared | Region::Local, .. }) if access.global_only => {
+                because(FaultKind::WildPointer, "names global memory, but is in shared memory or a stack")
+            }
+            _ if SHARED.contains(&address) => self.block.shared.diagnose(address, size),
+            _ if STACKS.contains(&address) => self.stack.diagnose(lane, address, size),
+            _ => self.worker.context.image.memory.diagnose(address, size),
+        };
+        let action = match access.action {
+            Action::Read => "read",
+            Action::Write => "write",
+            Action::Atomic => "atomic update",
+        };
+        let bytes = if size == 1 { "byte" } else { "bytes" };
+        fault(kind, lane, format!("{action} of {size} {bytes} at {address:#x} {place}"))
+    }
+}
+
+/// Compares each group of four lanes with the first, which needs no multiplication or shuffle.
+#[inline(always)]
+fn is_evenly_spaced(addresses: &Row, stride: u64) -> bool {
+    let groups = addresses.0.as_chunks::<4>().0;
+    let mut expected = [0_u64, 1, 2, 3].map(|lane| addresses[0].wrapping_add(lane.wrapping_mul(stride)));
+    let mut difference = [0; 4];
+    for group in groups {
+        for lane in 0..4 {
+            difference[lane] |= group[lane] ^ expected[lane];
+            expected[lane] = expected[lane].wrapping_add(stride.wrapping_mul(4));
+        }
+    }
+    difference == [0; 4]
+}

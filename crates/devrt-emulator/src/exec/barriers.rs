@@ -1,0 +1,52 @@
+//! A block's barriers. As the PTX manual says, they count whole warps, and only a barrier for all
+//! threads stops waiting for warps that have exited.
+
+use super::rendezvous::{Arrival, BARRIERS, Votes};
+use crate::row::lanes_of;
+
+/// A set of a block's warps.
+pub type Warps = u32;
+
+#[derive(Clone, Copy, Default)]
+pub struct Gate {
+    pub arrivals: u32,
+    pub expected_warps: Option<u32>,
+    pub waiting: Warps,
+    pub votes: Votes,
+}
+
+#[derive(Default)]
+pub struct Barriers {
+    pub gates: [Gate; BARRIERS],
+    /// The gates that have had an arrival, one bit each.
+    in_use: u32,
+}
+
+impl Barriers {
+    pub fn reset(&mut self) {
+        for barrier in lanes_of(std::mem::take(&mut self.in_use)) {
+            self.gates[barrier] = Gate::default();
+        }
+    }
+
+    pub fn arrive(&mut self, warp: usize, arrival: &Arrival) {
+        self.in_use |= 1 << arrival.barrier;
+        let gate = &mut self.gates[arrival.barrier];
+        gate.arrivals += 1;
+        gate.expected_warps = arrival.expected_warps;
+        gate.waiting |= Warps::from(arrival.waits) << warp;
+        gate.votes.threads += arrival.votes.threads;
+        gate.votes.ayes += arrival.votes.ayes;
+    }
+
+    /// Takes a barrier at which all have arrived, and leaves it ready for reuse.
+    pub fn open(&mut self, live: Warps) -> Option<Gate> {
+        let is_complete = |gate: &Gate| match gate.expected_warps {
+            Some(expected) => gate.arrivals >= expected,
+            None => gate.waiting == live,
+        };
+        let barrier = lanes_of(self.in_use).find(|&barrier| is_complete(&self.gates[barrier]))?;
+        self.in_use &= !(1 << barrier);
+        Some(std::mem::take(&mut self.gates[barrier]))
+    }
+}

@@ -1,0 +1,197 @@
+//! Runs one block: its warps in rounds, a slice each.
+//!
+//! Invariant: every choice here follows from counts of instructions and from a generator seeded by
+//! the block's number, never from time or from which worker runs it.
+
+use fastrand::Rng;
+
+use super::barriers::{Barriers, Warps};
+use super::rendezvous::Votes;
+use super::warp::{Halt, Warp};
+use super::watch::{Probes, Watch};
+use super::{Context, Worker, report};
+use crate::Fault;
+use crate::launch::coordinates;
+use crate::memory::Shared;
+use crate::row::{LANES, lanes_of, low_bits, mix};
+
+/// The most instructions in a slice. Each is of a random length, since with equal ones a warp could
+/// be stopped inside a critical section every time.
+const SLICE: u64 = 1 << 14;
+const SHORT_SLICE: u64 = 1 << 8;
+/// After this many instructions with the turn, a block may be waiting for another in some way that
+/// does not look like a spin.
+const LONG_TURN: u64 = 1 << 18;
+/// After this many without needing the turn, a block gives it up.
+const IDLE_TURN: u64 = 1 << 15;
+
+/// The part of a block that ops see.
+pub struct BlockState<'a> {
+    pub id: [u32; 3],
+    pub shared: Shared<'a>,
+    /// What `%clock` reads.
+    pub clock: u64,
+    pub has_turn: bool,
+    pub used_turn: bool,
+    pub published: bool,
+    pub watch: Option<Box<Watch>>,
+}
+
+pub struct Block<'a> {
+    pub state: BlockState<'a>,
+    pub warps: Vec<Warp<'a>>,
+    pub barriers: Barriers,
+    pub fault: Option<Box<Fault>>,
+    live: Warps,
+    /// The warps in which every lane waits.
+    blocked: Warps,
+    random: Rng,
+    probes: Probes,
+    /// Instructions towards [`LONG_TURN`] and [`IDLE_TURN`].
+    with_turn: u64,
+    without_need: u64,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Pause {
+    Finished,
+    /// It can go on only with the turn, if only to report its fault.
+    NeedsTurn,
+    /// It has no more need of the turn for now.
+    Independent,
+    /// It may be waiting for another block.
+    Waiting,
+    /// It will repeat itself until something else writes.
+    Stuck,
+}
+
+impl<'a> Block<'a> {
+    pub fn new(context: &Context<'a>) -> Self {
+        Self {
+            state: BlockState {
+                id: [0; 3],
+                shared: Shared::new(&context.image.shared, context.launch.dynamic_shared_bytes),
+                clock: 0,
+                has_turn: false,
+                used_turn: false,
+                published: false,
+                watch: None,
+            },
+            warps: (0..context.launch.threads().div_ceil(LANES as u32)).map(Warp::new).collect(),
+            barriers: Barriers::default(),
+            fault: None,
+            live: 0,
+            blocked: 0,
+            random: Rng::with_seed(0),
+            probes: Probes::default(),
+            with_turn: 0,
+            without_need: 0,
+        }
+    }
+
+    /// Readies a new or finished block to be the one with this linear index.
+    pub fn start(&mut self, context: &Context<'a>, index: u64) {
+        self.state.id = coordinates(index, context.launch.grid);
+        self.state.shared.reset();
+        self.state.clock = 0;
+        self.state.watch = None;
+        self.warps.iter_mut().for_each(|warp| warp.start(context, index));
+        self.barriers.reset();
+        self.live = low_bits(self.warps.len() as u32) as Warps;
+        self.blocked = 0;
+        self.random.seed(mix(context.options.seed.unwrap_or(0), mix(0, index)));
+        self.probes = Probes::default();
+        (self.with_turn, self.without_need) = (0, 0);
+    }
+
+    pub fn run(&mut self, worker: &mut Worker<'a>, has_turn: bool) -> Pause {
+        let context = worker.context;
+        self.state.has_turn = has_turn;
+        while self.fault.is_none() && !context.is_stopped() {
+            let start = worker.counters.warp_instructions;
+            let outcome = self.round(worker);
+            let issued = worker.counters.warp_instructions - start;
+            worker.note_work(issued, self.state.watch.is_none());
+            match outcome {
+                Err(Halt::NeedsTurn) => break,
+                Err(Halt::Fault(fault)) => self.fault = Some(fault),
+                Ok(_) if self.live == 0 => return Pause::Finished,
+                Ok(_) if self.live == self.blocked => self.fault = Some(report::barrier_deadlock(context, self)),
+                Ok(is_idle) => {
+                    if let Some(pause) = self.reason_to_pause(context, issued, is_idle) {
+                        return pause;
+                    }
+                }
+            }
+        }
+        Pause::NeedsTurn
+    }
+
+    fn reason_to_pause(&mut self, context: &Context, issued: u64, is_idle: bool) -> Option<Pause> {
+        let effort = if is_idle { issued.max(SLICE) } else { issued };
+        if self.probes.is_stuck(&mut self.state.watch, effort, &self.warps) {
+            return Some(Pause::Stuck);
+        }
+        if !self.state.has_turn {
+            return None;
+        }
+        self.with_turn += issued;
+        self.without_need = if std::mem::take(&mut self.state.used_turn) { 0 } else { self.without_need + issued };
+        if is_idle || self.with_turn >= LONG_TURN {
+            self.with_turn = 0;
+            Some(Pause::Waiting)
+        } else if context.options.seed.is_some() {
+            self.random.bool().then_some(Pause::NeedsTurn)
+        } else {
+            (self.without_need >= IDLE_TURN && self.state.watch.is_none()).then_some(Pause::Independent)
+        }
+    }
+
+    /// Gives each warp that can run one slice. Returns whether they all did nothing but spin.
+    fn round(&mut self, worker: &mut Worker<'a>) -> Result<bool, Halt> {
+        let is_seeded = worker.context.options.seed.is_some();
+        let mut pending = self.live & !self.blocked;
+        let mut is_idle = true;
+        self.state.published = false;
+        while pending != 0 {
+            let skip = if is_seeded { self.random.u32(..pending.count_ones()) } else { 0 };
+            let index = lanes_of(pending).nth(skip as usize).unwrap_or_default();
+            pending &= !(1 << index);
+            let longest = if is_seeded || self.state.watch.is_some() { SHORT_SLICE >> self.random.u32(..4) } else { SLICE };
+            let budget = self.random.u64(if longest == SLICE { SLICE / 2..=SLICE } else { 1..=longest });
+
+            let start = worker.counters.warp_instructions;
+            let warp = &mut self.warps[index];
+            warp.run(&mut self.state, worker, budget)?;
+            self.state.clock += worker.counters.warp_instructions - start;
+            let schedule = &warp.schedule;
+            if !schedule.ready.is_empty() || !schedule.resting.is_empty() {
+                is_idle = false;
+            } else if schedule.spinning.is_empty() {
+                is_idle = false;
+                self.settle(index, worker);
+            }
+        }
+        Ok(is_idle && !self.state.published)
+    }
+
+    /// Deals with a warp in which no lane can run.
+    fn settle(&mut self, index: usize, worker: &mut Worker) {
+        let warp = &mut self.warps[index];
+        if warp.storage.live == 0 {
+            self.live &= !(1 << index);
+        } else {
+            let arrival = warp.arrival();
+            arrival.iter().for_each(|arrival| self.barriers.arrive(index, arrival));
+            match arrival {
+                Some(arrival) if !arrival.waits => warp.pass_barrier(Votes::default()),
+                _ => self.blocked |= 1 << index,
+            }
+        }
+        while let Some(gate) = self.barriers.open(self.live) {
+            worker.counters.barriers += 1;
+            self.blocked &= !gate.waiting;
+            lanes_of(gate.waiting).for_each(|warp| self.warps[warp].pass_barrier(gate.votes));
+        }
+    }
+}

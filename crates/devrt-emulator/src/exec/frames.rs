@@ -1,0 +1,141 @@
+//! The calls that one warp's lanes are in.
+//!
+//! They form a tree. Lanes that made the same calls from the same places share a frame, and only
+//! those can run together. Frames on different branches overlap in the register file, which does no
+//! harm since no lane is in both.
+
+use std::cmp::Ordering;
+use std::ops::Index;
+
+use crate::code::Code;
+use crate::memory::layout::STACK_BYTES;
+use crate::row::Mask;
+
+/// What a recursive call takes from the stack limit besides its variables: the least that it would
+/// on hardware, so that no program overflows here that fits there.
+const RECURSION_BYTES: u64 = 16;
+/// Bounds the host's memory under endless recursion: 16 MiB a warp.
+const MAX_BASE: usize = 1 << 16;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Position {
+    pub frame: usize,
+    pub segment: usize,
+}
+
+#[derive(Clone, Copy)]
+pub struct Frame<'a> {
+    pub code: &'a Code,
+    /// The segment that ends with the call; `None` for the kernel.
+    pub caller: Option<Position>,
+    /// The row of its first register.
+    pub base: usize,
+    pub stack_limit: u64,
+    depth: usize,
+    /// The lanes in this call or one below it. A frame with none is free.
+    lanes: Mask,
+}
+
+impl Frame<'_> {
+    pub fn end(&self) -> usize {
+        self.base + self.code.rows
+    }
+}
+
+#[derive(Default)]
+pub struct Frames<'a> {
+    frames: Vec<Frame<'a>>,
+    free: Vec<usize>,
+}
+
+impl<'a> Frames<'a> {
+    pub fn reset(&mut self, kernel: &'a Code, lanes: Mask, stack_limit: u64) {
+        self.free.clear();
+        self.frames.clear();
+        self.frames.push(Frame {
+            code: kernel,
+            caller: None,
+            base: 1,
+            stack_limit: stack_limit.min(STACK_BYTES).saturating_add(kernel.frame_bytes),
+            depth: 0,
+            lanes,
+        });
+    }
+
+    /// The callee's frame; `None` if the stack would overflow.
+    pub fn enter(&mut self, from: Position, callee: &'a Code, lanes: Mask) -> Option<usize> {
+        let parent = self.frames[from.frame];
+        if parent.lanes != lanes {
+            let is_twin = |frame: &Frame| frame.lanes != 0 && frame.caller == Some(from) && std::ptr::eq(frame.code, callee);
+            if let Some(twin) = self.frames.iter().position(is_twin) {
+                self.frames[twin].lanes |= lanes;
+                return Some(twin);
+            }
+        }
+        // The assembler adds the frames of other calls to the limit, since it can see them all.
+        let stack_limit = match self.chain(from).any(|at| std::ptr::eq(self[at.frame].code, callee)) {
+            true => parent.stack_limit.checked_sub(RECURSION_BYTES)?,
+            false => parent.stack_limit.saturating_add(callee.frame_bytes),
+        };
+        let frame = Frame {
+            code: callee,
+            caller: Some(from),
+            base: Some(parent.end()).filter(|&base| base < MAX_BASE)?,
+            stack_limit,
+            depth: parent.depth + 1,
+            lanes,
+        };
+        let index = self.free.pop().unwrap_or(self.frames.len());
+        match self.frames.get_mut(index) {
+            Some(unused) => *unused = frame,
+            None => self.frames.push(frame),
+        }
+        Some(index)
+    }
+
+    pub fn leave(&mut self, frame: usize, lanes: Mask) {
+        self.frames[frame].lanes &= !lanes;
+        if self.frames[frame].lanes == 0 {
+            self.free.push(frame);
+        }
+    }
+
+    /// Takes lanes out of a frame and all its callers.
+    pub fn exit(&mut self, mut frame: usize, lanes: Mask) {
+        while let Some(caller) = self[frame].caller {
+            self.leave(frame, lanes);
+            frame = caller.frame;
+        }
+        self.frames[frame].lanes &= !lanes;
+    }
+
+    /// A position, then that of each call that led to it.
+    pub fn chain(&self, from: Position) -> impl Iterator<Item = Position> {
+        std::iter::successors(Some(from), |at| self[at.frame].caller)
+    }
+
+    /// `Less` if `a` should run first: it is earlier in the innermost call that both are in.
+    pub fn order(&self, mut a: Position, mut b: Position) -> Ordering {
+        // Lanes inside a call are past those at the start of the segment that makes it.
+        let (mut a_inside, mut b_inside) = (None, None);
+        while a.frame != b.frame {
+            let (at, inside) = match self[a.frame].depth >= self[b.frame].depth {
+                true => (&mut a, &mut a_inside),
+                false => (&mut b, &mut b_inside),
+            };
+            let Some(caller) = self[at.frame].caller else { break };
+            *inside = Some(at.frame);
+            *at = caller;
+        }
+        (a.segment, a_inside).cmp(&(b.segment, b_inside))
+    }
+}
+
+impl<'a> Index<usize> for Frames<'a> {
+    type Output = Frame<'a>;
+
+    #[inline]
+    fn index(&self, frame: usize) -> &Frame<'a> {
+        &self.frames[frame]
+    }
+}

@@ -1,0 +1,204 @@
+//! Runs a grid on host threads, which take their jobs from [`Turns`].
+
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::thread::{self, Scope};
+use std::time::Instant;
+
+use super::block::{Block, Pause};
+use super::profile::Profile;
+use super::turns::{Job, Turns};
+use super::{Context, Worker, report};
+use crate::row::LANES;
+use crate::{Counters, Fault, FaultKind, MULTIPROCESSORS, THREADS_PER_MULTIPROCESSOR};
+
+const BLOCKS_PER_MULTIPROCESSOR: u32 = 32;
+/// With a seed, this many blocks take turns from the start.
+const INTERLEAVED_BLOCKS: usize = 4;
+/// Turns in a row that each resident block must have been stuck for.
+const STUCK_TURNS: usize = 16;
+
+struct Grid<'a> {
+    context: &'a Context<'a>,
+    shuffle: Shuffle,
+    state: Mutex<State<'a>>,
+    work_appeared: Condvar,
+}
+
+struct State<'a> {
+    turns: Turns<Box<Block<'a>>>,
+    /// Finished blocks, whose memory is used again.
+    spares: Vec<Box<Block<'a>>>,
+    unstarted_workers: usize,
+    sleeping_workers: usize,
+    standstill: Option<Standstill>,
+    verdict: Option<Verdict>,
+    counters: Counters,
+    profile: Profile,
+}
+
+/// A time in which nothing on the device has got anywhere.
+struct Standstill {
+    since: Instant,
+    activity: u64,
+    turns: usize,
+}
+
+enum Verdict {
+    Fault(Box<Fault>),
+    Deadlock,
+}
+
+pub fn run<'a>(context: &'a Context<'a>) -> Result<(Counters, Profile), Box<Fault>> {
+    let (options, blocks) = (context.options, context.launch.blocks());
+    let (workers, residents) = match options.seed {
+        Some(_) => (1, INTERLEAVED_BLOCKS),
+        None => (options.workers.get(), 1),
+    };
+    let threads = context.launch.threads().next_multiple_of(LANES as u32);
+    let capacity = MULTIPROCESSORS * BLOCKS_PER_MULTIPROCESSOR.min(THREADS_PER_MULTIPROCESSOR / threads);
+    let grid = Grid {
+        context,
+        shuffle: Shuffle::new(blocks, options.seed),
+        state: Mutex::new(State {
+            turns: Turns::new(blocks, residents..=capacity as usize, workers.saturating_mul(4)),
+            spares: Vec::new(),
+            unstarted_workers: workers - 1,
+            sleeping_workers: 0,
+            standstill: None,
+            verdict: None,
+            counters: Counters::default(),
+            profile: Profile::default(),
+        }),
+        work_appeared: Condvar::new(),
+    };
+    thread::scope(|scope| grid.work(scope));
+
+    let mut state = grid.state.into_inner().unwrap_or_else(PoisonError::into_inner);
+    let kind = match state.verdict {
+        Some(Verdict::Fault(fault)) => return Err(fault),
+        Some(Verdict::Deadlock) => FaultKind::Deadlock,
+        None if state.turns.is_finished() => return Ok((state.counters, state.profile)),
+        None => FaultKind::Timeout,
+    };
+    // A block that failed while it was not yet resident is the likelier cause.
+    if let Some(fault) = state.turns.paused().find_map(|(block, _)| block.fault.take()) {
+        return Err(fault);
+    }
+    let mut absent = state.turns.not_started();
+    let shown = state.turns.paused().filter_map(|(block, is_resident)| {
+        let is_shown = is_resident || kind == FaultKind::Timeout;
+        absent += u64::from(!is_shown);
+        is_shown.then_some(&**block)
+    });
+    let shown: Vec<_> = shown.collect();
+    Err(report::standstill(context, kind, &shown, absent))
+}
+
+impl<'a> Grid<'a> {
+    fn work<'scope>(&'scope self, scope: &'scope Scope<'scope, '_>) {
+        let context = self.context;
+        let mut worker = Worker::new(context);
+        let mut spare = None;
+        let mut state = self.lock();
+        while !context.is_stopped() && !state.turns.is_finished() {
+            let Some(job) = state.turns.next_job() else {
+                state.sleeping_workers += 1;
+                state = self.work_appeared.wait(state).unwrap_or_else(PoisonError::into_inner);
+                state.sleeping_workers -= 1;
+                continue;
+            };
+            if spare.is_none() && matches!(job, Job::Start(_)) {
+                spare = state.spares.pop();
+            }
+            self.share_work(state, scope);
+
+            let (number, mut block, has_turn) = match job {
+                Job::Resume { number, block, has_turn } => (number, block, has_turn),
+                Job::Start(number) => {
+                    let mut block = spare.take().unwrap_or_else(|| Box::new(Block::new(context)));
+                    block.start(context, self.shuffle.block(number));
+                    (number, block, false)
+                }
+            };
+            let pause = block.run(&mut worker, has_turn);
+
+            state = self.lock();
+            if let Some(fault) = block.fault.take_if(|_| has_turn) {
+                state.verdict = Some(Verdict::Fault(fault));
+                context.stop();
+            }
+            let finished = state.turns.pause(number, block, has_turn, pause);
+            state.spares.extend(finished.and_then(|block| spare.replace(block)));
+            if state.is_deadlocked(context, pause) {
+                state.verdict.get_or_insert(Verdict::Deadlock);
+                context.stop();
+            }
+        }
+        state.counters += worker.counters;
+        state.profile.absorb(worker.profile.unwrap_or_default());
+        self.work_appeared.notify_all();
+    }
+
+    /// Unlocks, and brings in one more worker if there is enough to do.
+    fn share_work<'scope>(&'scope self, mut state: MutexGuard<State<'a>>, scope: &'scope Scope<'scope, '_>) {
+        if state.sleeping_workers + state.unstarted_workers == 0 || !state.turns.has_spare_work() {
+            return;
+        }
+        if state.sleeping_workers > 0 {
+            drop(state);
+            return self.work_appeared.notify_one();
+        }
+        state.unstarted_workers -= 1;
+        drop(state);
+        // If the system refuses a thread, the others do its share.
+        thread::Builder::new().name("devrt-emulator".to_owned()).spawn_scoped(scope, || self.work(scope)).ok();
+    }
+
+    fn lock(&self) -> MutexGuard<'_, State<'a>> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl State<'_> {
+    /// True once all resident blocks have been stuck for long, with the host and all else quiet.
+    fn is_deadlocked(&mut self, context: &Context, pause: Pause) -> bool {
+        if pause != Pause::Stuck {
+            self.standstill = None;
+            return false;
+        }
+        let activity = context.image.memory.activity();
+        self.standstill.take_if(|standstill| standstill.activity != activity);
+        let standstill = self.standstill.get_or_insert_with(|| Standstill { since: Instant::now(), activity, turns: 0 });
+        standstill.turns += 1;
+        standstill.since.elapsed() >= context.options.patience
+            && self.turns.closed_circle().is_some_and(|blocks| standstill.turns >= STUCK_TURNS * blocks)
+    }
+}
+
+/// A permutation of the blocks that takes no memory: steps of a size coprime to their number.
+struct Shuffle {
+    blocks: u64,
+    first: u64,
+    step: u64,
+}
+
+impl Shuffle {
+    fn new(blocks: u64, seed: Option<u64>) -> Self {
+        let Some(mut random) = seed.map(fastrand::Rng::with_seed) else {
+            return Self { blocks, first: 0, step: 1 };
+        };
+        let is_coprime = |&step: &u64| {
+            let (mut a, mut b) = (blocks, step);
+            while b != 0 {
+                (a, b) = (b, a % b);
+            }
+            a == 1
+        };
+        let step = (random.u64(..blocks)..blocks).find(is_coprime).unwrap_or(1);
+        Self { blocks, first: random.u64(..blocks), step }
+    }
+
+    fn block(&self, number: u64) -> u64 {
+        ((u128::from(self.first) + u128::from(number) * u128::from(self.step)) % u128::from(self.blocks)) as u64
+    }
+}

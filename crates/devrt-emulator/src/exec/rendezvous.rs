@@ -1,0 +1,140 @@
+//! Where the lanes of one warp wait for each other: collectives, and the warp's side of a barrier.
+//!
+//! As on sm_70 and later, lanes may come from different instructions, and those that have exited
+//! are not waited for.
+
+use super::schedule::Group;
+use super::warp::Warp;
+use super::{Outcome, fault};
+use crate::FaultKind;
+use crate::code::{Barrier, Flow, Slot};
+use crate::isa::Collective;
+use crate::row::{LANES, Mask, Row, Value, first_lane};
+
+pub const BARRIERS: usize = 16;
+
+/// A warp whose lanes have all reached one barrier.
+pub struct Arrival {
+    pub barrier: usize,
+    /// `None` for all that have not exited.
+    pub expected_warps: Option<u32>,
+    pub waits: bool,
+    pub votes: Votes,
+}
+
+/// For `barrier.red`: the threads that came, and those of them whose predicate was true.
+#[derive(Clone, Copy, Default)]
+pub struct Votes {
+    pub threads: u32,
+    pub ayes: u32,
+}
+
+impl Warp<'_> {
+    /// An input of the instruction that a group waits at, in its first lane.
+    pub fn operand(&self, group: &Group, input: usize) -> u32 {
+        self.row(group.at.frame, self.ending(group.at).inputs[input])[first_lane(group.lanes)] as u32
+    }
+
+    pub(super) fn wait_at_barrier(&mut self, group: Group) -> Outcome {
+        let (barrier, threads) = (self.operand(&group, 0), self.operand(&group, 1));
+        let message = if barrier as usize >= BARRIERS {
+            format!("there is no barrier {barrier}; a block has {BARRIERS}")
+        } else if !threads.is_multiple_of(LANES as u32) {
+            format!("a barrier for {threads} threads; the count must be a multiple of {LANES}")
+        } else {
+            self.waiting.push(group);
+            return Ok(());
+        };
+        Err(fault(FaultKind::InvalidOperand, first_lane(group.lanes), message))
+    }
+
+    /// For a warp in which no lane can run. `None` means that none ever will.
+    pub fn arrival(&self) -> Option<Arrival> {
+        let first = self.waiting.first()?;
+        let mut arrival = Arrival { barrier: 0, expected_warps: None, waits: false, votes: Votes::default() };
+        for group in &self.waiting {
+            let ending = self.ending(group.at);
+            let Flow::Barrier(kind) = ending.flow else { return None };
+            let barrier = self.operand(group, 0) as usize;
+            if !std::ptr::eq(group, first) && barrier != arrival.barrier {
+                return None;
+            }
+            arrival.barrier = barrier;
+            arrival.expected_warps = Some(self.operand(group, 1) / LANES as u32).filter(|&warps| warps > 0);
+            arrival.waits |= kind != Barrier::Arrive;
+            if let Some(&predicate) = ending.inputs.get(2) {
+                arrival.votes.threads += group.lanes.count_ones();
+                arrival.votes.ayes += (self.row(group.at.frame, predicate).truths() & group.lanes).count_ones();
+            }
+        }
+        Some(arrival)
+    }
+
+    pub fn pass_barrier(&mut self, votes: Votes) {
+        while let Some(group) = self.waiting.pop() {
+            let ending = self.ending(group.at);
+            if let Some(&output) = ending.outputs.first() {
+                let result = match ending.flow {
+                    Flow::Barrier(Barrier::All) => (votes.ayes == votes.threads).bits(),
+                    Flow::Barrier(Barrier::Any) => (votes.ayes > 0).bits(),
+                    _ => votes.ayes.into(),
+                };
+                self.write(group.at.frame, output, &Row::splat(result), group.lanes);
+            }
+            self.schedule.insert(group.part(group.lanes, ending.targets[0]), &self.frames);
+        }
+    }
+
+    /// Carries out each collective whose members have all arrived.
+    pub(super) fn complete_collectives(&mut self) {
+        let mut seen: Mask = 0;
+        while let Some((kind, lane)) = self.waiting.iter().find_map(|group| match self.ending(group.at).flow {
+            Flow::Collective(kind) if group.lanes & !seen != 0 => Some((kind, first_lane(group.lanes & !seen))),
+            _ => None,
+        }) {
+            let (members, present) = self.members(kind, lane);
+            seen |= present;
+            if members & !present == 0 {
+                self.carry_out(kind, present);
+            }
+        }
+    }
+
+    /// The live lanes that `lane` waits for, and the lanes that wait for just those.
+    fn members(&self, kind: Collective, lane: usize) -> (Mask, Mask) {
+        let live = self.storage.live;
+        let alike = self.waiting.iter().filter(|group| self.ending(group.at).flow == Flow::Collective(kind));
+        let masks = alike.map(|group| (group, self.ending(group.at).inputs[0]));
+        let own = masks.clone().find(|(group, _)| group.lanes & (1 << lane) != 0);
+        let members = own.map_or(0, |(group, mask)| self.row(group.at.frame, mask)[lane] as Mask & live);
+        let agreeing = |(group, mask): (&Group, Slot)| {
+            let row = self.row(group.at.frame, mask);
+            let agrees = |mask| mask as Mask & live == members;
+            group.lanes & if mask.is_constant() { agrees(row[0]).bits() as Mask } else { row.lanes_where(agrees) }
+        };
+        (members, masks.map(agreeing).fold(0, |all, lanes| all | lanes))
+    }
+
+    fn carry_out(&mut self, kind: Collective, lanes: Mask) {
+        let mut operands = [Row::POISONED; 3];
+        for group in self.waiting.iter().filter(|group| group.lanes & lanes != 0) {
+            for (operand, &input) in operands.iter_mut().zip(&self.ending(group.at).inputs[1..]) {
+                operand.blend(self.row(group.at.frame, input), group.lanes & lanes);
+            }
+        }
+        let results = kind.results(lanes, &operands);
+        for index in (0..self.waiting.len()).rev() {
+            let group = self.waiting[index];
+            let (ending, done) = (self.ending(group.at), group.lanes & lanes);
+            if done == 0 {
+                continue;
+            }
+            for (result, &output) in results.iter().zip(&ending.outputs) {
+                self.write(group.at.frame, output, result, done);
+            }
+            self.schedule.insert(group.part(done, ending.targets[0]), &self.frames);
+            self.waiting[index].lanes &= !done;
+        }
+        self.waiting.retain(|group| group.lanes != 0);
+    }
+}

@@ -1,0 +1,123 @@
+//! Turns the state of stopped threads into a [`Fault`].
+
+use super::block::{Block, BlockState};
+use super::frames::Position;
+use super::schedule::Group;
+use super::warp::Warp;
+use super::{Context, Problem};
+use crate::code::Flow;
+use crate::fault::ranges;
+use crate::row::{LANES, lanes_of};
+use crate::{Fault, FaultKind, Place, Threads};
+
+/// The most calls in a backtrace, after a function's calls of itself have been folded into one.
+const BACKTRACE_DEPTH: usize = 32;
+
+pub fn thread_fault(context: &Context, block: &BlockState, warp: &Warp, at: Position, instruction: u32, problem: Problem) -> Box<Fault> {
+    let thread = warp.storage.first_thread + problem.lane as u32;
+    let threads = Threads {
+        block: block.id,
+        threads: vec![thread..=thread],
+        state: String::new(),
+        backtrace: backtrace(context, warp, at, instruction),
+    };
+    new_fault(context, problem.kind, problem.message, vec![threads])
+}
+
+pub fn barrier_deadlock(context: &Context, block: &Block) -> Box<Fault> {
+    let message = "deadlock: every live thread of a block waits for threads that will never come";
+    new_fault(context, FaultKind::Deadlock, message.to_owned(), whereabouts(context, block))
+}
+
+/// A deadlock or timeout of the whole grid, of which `absent` blocks are yet to become resident.
+pub fn standstill(context: &Context, kind: FaultKind, blocks: &[&Block], absent: u64) -> Box<Fault> {
+    let message = match kind {
+        FaultKind::Deadlock => "deadlock: every live thread waits or repeats itself, and nothing else is writing",
+        _ => "timeout: the kernel was still running when its time ran out",
+    };
+    let mut threads: Vec<_> = blocks.iter().flat_map(|block| whereabouts(context, block)).collect();
+    threads.sort_by_key(|Threads { block: [x, y, z], .. }| [*z, *y, *x]);
+    let mut fault = new_fault(context, kind, message.to_owned(), threads);
+    if absent > 0 {
+        fault.notes.push(match kind {
+            FaultKind::Deadlock => format!(
+                "{absent} more blocks cannot start until one of these ends, so no block may wait for them"
+            ),
+            _ => format!("{absent} more blocks had not started"),
+        });
+    }
+    fault
+}
+
+fn new_fault(context: &Context, kind: FaultKind, message: String, threads: Vec<Threads>) -> Box<Fault> {
+    let kernel = context.image.program.functions[context.entry.function.0].name.clone();
+    Box::new(Fault { kind, kernel, message, threads, notes: Vec::new() })
+}
+
+/// All live threads of a block, grouped by state and place.
+fn whereabouts(context: &Context, block: &Block) -> Vec<Threads> {
+    let mut all: Vec<Threads> = Vec::new();
+    for warp in &block.warps {
+        let schedule = &warp.schedule;
+        let interrupted = warp.interrupted.iter().map(|(group, _)| group);
+        let runnable = schedule.ready.iter().chain(&schedule.spinning).chain(&schedule.resting).chain(interrupted);
+        let state = if block.state.watch.is_some() { "looping" } else { "running" };
+        let runnable = runnable.map(|group| (group, state.to_owned(), next_instruction(context, warp, group.at)));
+        let waiting = warp.waiting.iter().map(|group| (group, awaited(block, warp, group), warp.ending(group.at).instruction));
+        for (group, state, instruction) in runnable.chain(waiting) {
+            let backtrace = backtrace(context, warp, group.at, instruction);
+            let threads = lanes_of(group.lanes).map(|lane| warp.storage.first_thread + lane as u32);
+            let threads = threads.map(|thread| thread..=thread);
+            match all.iter_mut().find(|other| other.state == state && other.backtrace == backtrace) {
+                Some(other) => other.threads.extend(threads),
+                None => all.push(Threads { block: block.state.id, threads: threads.collect(), state, backtrace }),
+            }
+        }
+    }
+    for Threads { threads, .. } in &mut all {
+        *threads = ranges(threads.drain(..).flatten().collect());
+    }
+    all.sort_by_key(|threads| threads.threads.first().map(|range| *range.start()));
+    all
+}
+
+fn awaited(block: &Block, warp: &Warp, group: &Group) -> String {
+    let first = warp.operand(group, 0);
+    if !matches!(warp.ending(group.at).flow, Flow::Barrier(_)) {
+        return format!("waiting for lanes {first:#010x} of their warp");
+    }
+    let arrived = block.barriers.gates[first as usize].arrivals as usize * LANES;
+    match warp.operand(group, 1) {
+        0 => format!("waiting at barrier {first}"),
+        expected => format!("waiting at barrier {first} (whole warps make {arrived} of its {expected} threads)"),
+    }
+}
+
+/// The first instruction of a segment that has a source line, since copies at its start have none.
+fn next_instruction(context: &Context, warp: &Warp, at: Position) -> u32 {
+    let code = warp.frames[at.frame].code;
+    let span = code.segments[at.segment].span.clone();
+    let has_line = |&instruction: &u32| !context.image.program.source(code.function, instruction as usize).is_empty();
+    span.clone().find(has_line).unwrap_or(span.start)
+}
+
+fn backtrace(context: &Context, warp: &Warp, at: Position, instruction: u32) -> Vec<Place> {
+    let program = &context.image.program;
+    let function = |at: Position| warp.frames[at.frame].code.function;
+    let callers = warp.frames.chain(at).skip(1).map(|at| (function(at), warp.ending(at).instruction));
+    let mut calls: Vec<_> = std::iter::once((function(at), instruction)).chain(callers).collect();
+    calls.dedup();
+    if calls.len() > BACKTRACE_DEPTH {
+        calls.drain(BACKTRACE_DEPTH / 2..calls.len() - BACKTRACE_DEPTH / 2);
+    }
+    let place = |(id, index): (devrt_ptx::FunctionId, u32)| {
+        let function = &program.functions[id.0];
+        Some(Place {
+            function: function.name.clone(),
+            ptx_line: function.body.as_ref()?.instructions.get(index as usize)?.line,
+            source: program.source(id, index as usize),
+        })
+    };
+    calls.into_iter().filter_map(place).collect()
+}
+

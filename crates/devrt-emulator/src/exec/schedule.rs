@@ -1,0 +1,143 @@
+//! Which of a warp's groups of lanes runs next.
+//!
+//! The earliest in the program does, so that it catches up with the others and merges with them.
+//! That alone would let a lane that spins on a lock starve the lane that holds it. So a group steps
+//! aside when a loop polls the same values twice running, or when others have waited very long.
+
+use std::cmp::Ordering;
+
+use super::frames::{Frames, Position};
+use crate::row::{Mask, mix};
+
+/// The instructions for which lanes wait to reconverge before they go on alone.
+const PATIENCE: u64 = 1 << 16;
+
+/// Lanes that run together.
+#[derive(Clone, Copy)]
+pub struct Group {
+    pub lanes: Mask,
+    pub at: Position,
+    pub poll: Poll,
+}
+
+impl Group {
+    pub fn new(lanes: Mask, at: Position) -> Self {
+        Self { lanes, at, poll: Poll::default() }
+    }
+
+    /// Some of the lanes, at another segment of the same call.
+    pub fn part(self, lanes: Mask, segment: usize) -> Self {
+        Self { lanes, at: Position { segment, ..self.at }, ..self }
+    }
+}
+
+/// Hashes of what atomics and volatile loads saw in this turn of a loop and the last; 0 for nothing.
+#[derive(Clone, Copy, Default)]
+pub struct Poll {
+    current: u64,
+    previous: u64,
+}
+
+impl Poll {
+    pub fn observe(&mut self, value: u64) {
+        self.current = mix(self.current, value) | 1;
+    }
+
+    /// This turn of the loop did something, so it is no spin.
+    #[inline(always)]
+    pub fn note_progress(&mut self) {
+        self.previous = 0;
+    }
+
+    /// At a back edge: whether the turn that ends here saw just what the last one did.
+    #[inline(always)]
+    pub fn is_spinning(&mut self) -> bool {
+        if self.current == 0 {
+            return false;
+        }
+        let current = std::mem::take(&mut self.current);
+        std::mem::replace(&mut self.previous, current) == current
+    }
+}
+
+#[derive(Default)]
+pub struct Schedule {
+    /// The next to run is last.
+    pub ready: Vec<Group>,
+    /// These run again when the warp has changed memory, or has nothing else to do.
+    pub spinning: Vec<Group>,
+    /// These have kept others waiting, and run again when the warp has nothing else to do.
+    pub resting: Vec<Group>,
+    /// The lanes that have run, and the instructions issued, since the last look for starved lanes.
+    ran: Mask,
+    issued: u64,
+}
+
+impl Schedule {
+    pub fn reset(&mut self, first: Group) {
+        self.ready.clear();
+        self.ready.push(first);
+        (self.ran, self.issued) = (0, 0);
+    }
+
+    pub fn insert(&mut self, group: Group, frames: &Frames) {
+        let mut index = self.ready.len();
+        while index > 0 {
+            match frames.order(group.at, self.ready[index - 1].at) {
+                Ordering::Less => break,
+                Ordering::Equal => return self.ready[index - 1].lanes |= group.lanes,
+                Ordering::Greater => index -= 1,
+            }
+        }
+        self.ready.insert(index, group);
+    }
+
+    #[inline]
+    pub fn next(&mut self) -> Option<Group> {
+        self.ready.pop().inspect(|group| self.ran |= group.lanes)
+    }
+
+    /// The segment of its frame from which a running group may have to give way or merge.
+    #[inline]
+    pub fn horizon(&self, frame: usize, frames: &Frames) -> usize {
+        let end = Position { frame, segment: usize::MAX };
+        match self.ready.last() {
+            _ if !self.spinning.is_empty() => 0,
+            Some(next) if next.at.frame == frame => next.at.segment,
+            Some(next) if frames.order(end, next.at).is_gt() => 0,
+            _ => usize::MAX,
+        }
+    }
+
+    pub fn wake_spinners(&mut self, frames: &Frames) {
+        while let Some(group) = self.spinning.pop() {
+            self.insert(group, frames);
+        }
+    }
+
+    pub fn begin_slice(&mut self, frames: &Frames) {
+        if self.ready.is_empty() {
+            self.spinning.append(&mut self.resting);
+            self.wake_spinners(frames);
+        }
+    }
+
+    pub fn end_slice(&mut self, issued: u64, frames: &Frames) {
+        self.issued += issued;
+        if self.issued < PATIENCE {
+            return;
+        }
+        let ran = std::mem::take(&mut self.ran);
+        self.issued = 0;
+        if self.lanes() & !ran != 0 {
+            self.wake_spinners(frames);
+            self.resting.extend(self.ready.extract_if(.., |group| group.lanes & ran != 0));
+        }
+    }
+
+    /// All lanes that are not waiting for other lanes.
+    pub fn lanes(&self) -> Mask {
+        let groups = self.ready.iter().chain(&self.spinning).chain(&self.resting);
+        groups.fold(0, |lanes, group| lanes | group.lanes)
+    }
+}

@@ -1,0 +1,273 @@
+//! Runs one warp: straight-line code, branches, calls and returns.
+
+use super::block::BlockState;
+use super::frames::{Frames, Position};
+use super::lanes::Storage;
+use super::schedule::{Group, Schedule};
+use super::{Context, Lanes, Outcome, Stop, Worker, fault, report};
+use crate::code::{Ending, Flow, Slot};
+use crate::memory::{Stack, layout};
+use crate::row::{LANES, Mask, Row, first_lane, low_bits};
+use crate::{Fault, FaultKind};
+
+pub struct Warp<'a> {
+    pub storage: Storage,
+    pub frames: Frames<'a>,
+    pub schedule: Schedule,
+    /// At the barrier or collective that ends their segment.
+    pub waiting: Vec<Group>,
+    /// A group that stopped for the turn, and the op that it goes on with.
+    pub interrupted: Option<(Group, usize)>,
+}
+
+pub enum Halt {
+    NeedsTurn,
+    Fault(Box<Fault>),
+}
+
+/// Why a group stopped running on its own.
+enum Break {
+    /// It is at the start of a segment.
+    Yield,
+    Spinning,
+    /// It is at the end of a branching segment; these lanes take the branch.
+    Split(Mask),
+    /// It is at the end of a segment with any other flow.
+    Ending,
+    Stop(usize, Box<Stop>),
+}
+
+impl<'a> Warp<'a> {
+    pub fn new(index: u32) -> Self {
+        let storage = Storage { registers: Vec::new(), stack: Stack::new(), first_thread: index * LANES as u32, live: 0 };
+        Self { storage, frames: Frames::default(), schedule: Schedule::default(), waiting: Vec::new(), interrupted: None }
+    }
+
+    /// Readies a new or finished warp for a block.
+    pub fn start(&mut self, context: &Context<'a>, block: u64) {
+        let first = self.storage.first_thread;
+        let live = low_bits(context.launch.threads() - first) as Mask;
+        self.storage.live = live;
+        self.storage.stack.reset(layout::stack_address(block, first));
+        self.frames.reset(context.entry, live, context.stack_limit);
+        self.make_room(0);
+        self.schedule.reset(Group::new(live, Position { frame: 0, segment: 0 }));
+    }
+
+    /// Runs for about `budget` instructions, or until no lane can go on.
+    pub fn run(&mut self, block: &mut BlockState<'a>, worker: &mut Worker<'a>, budget: u64) -> Result<(), Halt> {
+        let start = worker.counters.warp_instructions;
+        if self.interrupted.is_none() {
+            self.schedule.begin_slice(&self.frames);
+        }
+        while let Some((mut group, op)) = self.interrupted.take().or_else(|| Some((self.schedule.next()?, 0))) {
+            let reason = self.advance(&mut group, op, block, worker, start + budget);
+            let segment = &self.frames[group.at.frame].code.segments[group.at.segment];
+            let ending = &segment.ending;
+            let (instruction, outcome) = match reason {
+                Break::Yield => (0, Ok(self.schedule.insert(group, &self.frames))),
+                Break::Spinning => (0, Ok(self.schedule.spinning.push(group))),
+                Break::Split(taken) => {
+                    self.jump(group, group.lanes & !taken, ending.targets[1], block);
+                    (0, Ok(self.jump(group, taken, ending.targets[0], block)))
+                }
+                Break::Ending => (ending.instruction, self.follow(group, ending, block, worker.context)),
+                Break::Stop(op, stop) => {
+                    self.interrupted = Some((group, op));
+                    (segment.ops[op].instruction, Err(stop))
+                }
+            };
+            if let Err(stop) = outcome {
+                return Err(match *stop {
+                    Stop::NeedsTurn => Halt::NeedsTurn,
+                    Stop::Fault(problem) => {
+                        Halt::Fault(report::thread_fault(worker.context, block, self, group.at, instruction, problem))
+                    }
+                });
+            }
+            if worker.counters.warp_instructions >= start + budget {
+                break;
+            }
+        }
+        self.schedule.end_slice(worker.counters.warp_instructions - start, &self.frames);
+        Ok(())
+    }
+
+    /// The inner loop: runs a group from segment to segment while nothing else needs deciding.
+    #[inline(always)]
+    fn advance(&mut self, group: &mut Group, mut first_op: usize, block: &mut BlockState<'a>, worker: &mut Worker<'a>, until: u64) -> Break {
+        let frame = self.frames[group.at.frame];
+        let horizon = self.schedule.horizon(group.at.frame, &self.frames);
+        let is_watched = block.watch.is_some();
+        let start = worker.counters.warp_instructions;
+        // SAFETY: the only ops run below are those of `frame.code`.
+        let mut lanes = unsafe { Lanes::new(group.lanes, (frame.code, frame.base), &mut self.storage, block, worker) };
+        (lanes.poll, lanes.stack_limit) = (group.poll, frame.stack_limit);
+        let width = u64::from(group.lanes.count_ones());
+        let mut looped = false;
+
+        let reason = 'segments: loop {
+            let index = group.at.segment;
+            let segment = &frame.code.segments[index];
+            for op in &segment.ops[first_op..] {
+                if let Err(stop) = (op.run)(&mut lanes, op) {
+                    let op = segment.ops.iter().take_while(|other| !std::ptr::eq(*other, op)).count();
+                    break 'segments Break::Stop(op, stop);
+                }
+            }
+            first_op = 0;
+            lanes.worker.counters.warp_instructions += u64::from(segment.span.end - segment.span.start);
+            if let Some(profile) = &mut lanes.worker.profile {
+                profile.record(frame.code, index, width);
+            }
+            let next = match segment.ending.flow {
+                Flow::Jump => segment.ending.targets[0],
+                Flow::Branch if lanes.taken == lanes.active => segment.ending.targets[0],
+                Flow::Branch if lanes.taken == 0 => segment.ending.targets[1],
+                Flow::Branch => break Break::Split(lanes.taken),
+                _ => break Break::Ending,
+            };
+            group.at.segment = next;
+            if next <= index {
+                looped = is_watched;
+                if lanes.poll.is_spinning() {
+                    break Break::Spinning;
+                }
+            }
+            if looped || next >= horizon || lanes.worker.counters.warp_instructions >= until {
+                break Break::Yield;
+            }
+        };
+
+        group.poll = lanes.poll;
+        if lanes.published {
+            block.published = true;
+            self.schedule.wake_spinners(&self.frames);
+        }
+        worker.counters.thread_instructions += (worker.counters.warp_instructions - start) * width;
+        if looped && let Some(watch) = &mut block.watch {
+            watch.sample(self, group);
+        }
+        reason
+    }
+
+    /// Sends some of a group's lanes to a segment.
+    fn jump(&mut self, group: Group, lanes: Mask, target: usize, block: &mut BlockState) {
+        let mut part = group.part(lanes, target);
+        let loops = target <= group.at.segment;
+        if loops && let Some(watch) = &mut block.watch {
+            watch.sample(self, &part);
+        }
+        match loops && part.poll.is_spinning() {
+            true => self.schedule.spinning.push(part),
+            false => self.schedule.insert(part, &self.frames),
+        }
+    }
+
+    fn follow(&mut self, group: Group, ending: &Ending, block: &mut BlockState, context: &Context<'a>) -> Outcome {
+        let mut rest = group.lanes;
+        match ending.flow {
+            Flow::Jump | Flow::Branch => self.jump(group, rest, ending.targets[0], block),
+            Flow::Switch => {
+                while rest != 0 {
+                    let (index, lanes) = self.alike(group, rest, ending.inputs[0], u32::MAX.into());
+                    let target = ending.targets.get(index as usize).ok_or_else(|| {
+                        let message = format!("`brx.idx` has no target number {index}");
+                        fault(FaultKind::InvalidOperand, first_lane(lanes), message)
+                    })?;
+                    self.jump(group, lanes, *target, block);
+                    rest &= !lanes;
+                }
+            }
+            Flow::Call => {
+                while rest != 0 {
+                    let (callee, lanes) = self.alike(group, rest, ending.inputs[0], u64::MAX);
+                    self.call(Group { lanes, ..group }, callee, &ending.inputs[1..], context)?;
+                    rest &= !lanes;
+                }
+            }
+            Flow::Return => match self.frames[group.at.frame].caller {
+                Some(caller) => {
+                    let call = self.ending(caller);
+                    self.pass(group.lanes, (group.at.frame, &ending.inputs), (caller.frame, &call.outputs));
+                    self.frames.leave(group.at.frame, group.lanes);
+                    let at = Position { segment: call.targets[0], ..caller };
+                    self.schedule.insert(Group { at, ..group }, &self.frames);
+                }
+                None => self.exit(group),
+            },
+            Flow::Exit => self.exit(group),
+            Flow::Barrier(_) => self.wait_at_barrier(group)?,
+            Flow::Collective(_) => {
+                self.waiting.push(group);
+                self.complete_collectives();
+            }
+        }
+        Ok(())
+    }
+
+    /// The `bits` of an operand in the first of `lanes`, and the lanes that have the same.
+    fn alike(&self, group: Group, lanes: Mask, slot: Slot, bits: u64) -> (u64, Mask) {
+        let row = self.row(group.at.frame, slot);
+        let value = row[first_lane(lanes)] & bits;
+        match slot.is_constant() {
+            true => (value, lanes),
+            false => (value, lanes & row.lanes_where(|other| other & bits == value)),
+        }
+    }
+
+    fn call(&mut self, group: Group, address: u64, arguments: &[Slot], context: &Context<'a>) -> Outcome {
+        let lane = first_lane(group.lanes);
+        let is_callable = |id: &devrt_ptx::FunctionId| context.image.program.functions.get(id.0).is_some_and(|f| !f.is_kernel);
+        let callee = layout::function_at(address).filter(is_callable).and_then(|id| context.image.code(id));
+        let callee = callee.ok_or_else(|| {
+            let message = format!("call through {address:#x}, which is not the address of a device function");
+            fault(FaultKind::InvalidOperand, lane, message)
+        })?;
+        let frame = self.frames.enter(group.at, callee, group.lanes).ok_or_else(|| {
+            let depth = self.frames.chain(group.at).count();
+            let message = format!("stack overflow at a depth of {depth} calls; the limit is {} bytes", context.stack_limit);
+            fault(FaultKind::StackOverflow, lane, message)
+        })?;
+        self.make_room(frame);
+        self.pass(group.lanes, (group.at.frame, arguments), (frame, &callee.parameters));
+        self.schedule.insert(Group { at: Position { frame, segment: 0 }, ..group }, &self.frames);
+        Ok(())
+    }
+
+    /// Copies arguments or results. Those that a mismatched prototype leaves out are poison.
+    fn pass(&mut self, lanes: Mask, (from, values): (usize, &[Slot]), (to, slots): (usize, &[Slot])) {
+        for (index, &slot) in slots.iter().enumerate() {
+            let value = values.get(index).map_or(Row::POISONED, |&value| *self.row(from, value));
+            self.write(to, slot, &value, lanes);
+        }
+    }
+
+    fn exit(&mut self, group: Group) {
+        self.frames.exit(group.at.frame, group.lanes);
+        self.storage.live &= !group.lanes;
+        self.complete_collectives();
+    }
+
+    fn make_room(&mut self, frame: usize) {
+        let rows = self.frames[frame].end();
+        if self.storage.registers.len() < rows {
+            self.storage.registers.resize(rows, Row::POISONED);
+        }
+    }
+
+    pub fn ending(&self, at: Position) -> &'a Ending {
+        &self.frames[at.frame].code.segments[at.segment].ending
+    }
+
+    pub fn row(&self, frame: usize, slot: Slot) -> &Row {
+        let frame = &self.frames[frame];
+        frame.code.row(&self.storage.registers[frame.base..], slot)
+    }
+
+    pub fn write(&mut self, frame: usize, output: Slot, value: &Row, lanes: Mask) {
+        let unless_exited = lanes | !self.storage.live;
+        let mask = if unless_exited == Mask::MAX { Mask::MAX } else { lanes };
+        self.storage.registers[self.frames[frame].base + output.index()].blend(value, mask);
+    }
+}

@@ -1,0 +1,91 @@
+//! The stacks of one warp's threads.
+//!
+//! They grow upwards and are interleaved in words of 8 bytes, so that the usual access, to the same
+//! offset in every lane, is an operation on one row.
+
+use super::layout::{self, STACK_BYTES, STACK_WINDOW};
+use super::{Diagnosis, Region, Window, overrun};
+use crate::FaultKind;
+use crate::row::{Mask, POISON, Row, lanes_of};
+
+pub struct Stack {
+    /// The generic address of lane 0's stack.
+    pub base: u64,
+    /// The bytes that each lane has in use. `rows` covers them all.
+    pub tops: Row,
+    pub rows: Vec<Row>,
+}
+
+impl Stack {
+    pub fn new() -> Self {
+        Self { base: 0, tops: Row::splat(0), rows: Vec::new() }
+    }
+
+    pub fn reset(&mut self, base: u64) {
+        self.base = base;
+        if !self.rows.is_empty() {
+            self.tops = Row::splat(0);
+        }
+    }
+
+    /// The generic address of a lane's stack.
+    #[inline(always)]
+    pub fn base_of(&self, lane: usize) -> u64 {
+        self.base + lane as u64 * STACK_WINDOW
+    }
+
+    /// Pushes poisoned bytes for lanes that all have their top at `top`, and returns their offset.
+    #[inline(always)]
+    pub fn push(&mut self, lanes: Mask, top: u64, size: u64, align: u64, limit: u64) -> Option<u64> {
+        let start = top.checked_next_multiple_of(align.max(8))?;
+        let end = start.checked_add(size).filter(|&end| end <= limit.min(STACK_BYTES))?;
+        let words = (start / 8) as usize..end.div_ceil(8) as usize;
+        if self.rows.len() < words.end {
+            self.rows.resize(words.end, Row::POISONED);
+        }
+        for row in &mut self.rows[words] {
+            row.blend(&const { Row::splat(POISON) }, lanes);
+        }
+        self.tops.blend(&Row::splat(end), lanes);
+        Some(start)
+    }
+
+    /// Lowers each lane's top to the given one; it never rises.
+    pub fn pop_to(&mut self, lanes: Mask, tops: &Row) {
+        for lane in lanes_of(lanes) {
+            self.tops[lane] = self.tops[lane].min(tops[lane]);
+        }
+    }
+
+    /// The part in use of the word of a lane's own stack that holds an address.
+    #[inline(always)]
+    pub fn window(&mut self, lane: usize, address: u64) -> Option<Window> {
+        let offset = address.wrapping_sub(self.base_of(lane)) & !7;
+        let size = self.tops[lane].checked_sub(offset)?.min(8);
+        let word = &mut self.rows.get_mut((offset / 8) as usize)?[lane];
+        Some(Window {
+            start: address & !7,
+            size,
+            host: std::ptr::from_mut(word).cast(),
+            region: Region::Local,
+            writable: true,
+            on_host: false,
+        })
+    }
+
+    /// For an address of [`layout::STACKS`].
+    pub fn diagnose(&self, lane: usize, address: u64, bytes: u64) -> Diagnosis {
+        let (base, top) = (self.base_of(lane), self.tops[lane]);
+        if address.abs_diff(base) < STACK_BYTES {
+            let object = format!("the thread's stack, which has {top} bytes in use");
+            return overrun(address, bytes, &(base..base + top), object);
+        }
+        let owner = layout::stack_owner(address);
+        let own_block = address.wrapping_sub(base - layout::stack_owner(base) * STACK_WINDOW) / STACK_WINDOW == owner;
+        let block = if own_block { "" } else { " of another block" };
+        Diagnosis {
+            kind: FaultKind::OtherThreadsStack,
+            place: format!("is in another thread's stack, that of thread {owner}{block}; stacks are private"),
+        }
+    }
+}
