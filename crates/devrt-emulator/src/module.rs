@@ -1,11 +1,13 @@
 //! A loaded program: where its variables lie, and its functions, decoded when first called.
 
+use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use devrt_ptx::{Datum, Function, FunctionId, Linkage, Parameter, Program, Space, Symbol, Variable};
 
 use crate::code::Code;
+use crate::isa::Unsupported;
 use crate::memory::{Memory, Origin, SharedVariable, layout};
 use crate::{MAX_BLOCK_THREADS, MAX_SHARED_BYTES, MemoryError, isa};
 
@@ -105,13 +107,24 @@ pub(crate) struct Image {
     pub shared: Vec<SharedVariable>,
     /// The generic address of each variable, unless it is undefined or too large for its space.
     addresses: Vec<Option<u64>>,
-    code: Vec<OnceLock<Code>>,
+    code: Vec<OnceLock<Result<Code, Unsupported>>>,
 }
 
 impl Image {
-    /// `None` if the program has no such function.
-    pub fn code(&self, function: FunctionId) -> Option<&Code> {
-        Some(self.code.get(function.0)?.get_or_init(|| isa::decode(self, function)))
+    pub fn code(&self, function: FunctionId) -> Result<&Code, Unsupported> {
+        let decoded = self.code[function.0].get_or_init(|| isa::decode(self, function));
+        decoded.as_ref().map_err(|&lacking| lacking)
+    }
+
+    /// A kernel's code, once all that it calls by name has been decoded too.
+    pub fn entry(&self, kernel: FunctionId) -> Result<&Code, (FunctionId, Unsupported)> {
+        let code = |function| self.code(function).map_err(|lacking| (function, lacking));
+        let mut seen = HashSet::new();
+        let mut pending = vec![kernel];
+        while let Some(function) = pending.pop() {
+            pending.extend(code(function)?.callees.iter().filter(|&&callee| seen.insert(callee)));
+        }
+        code(kernel)
     }
 
     /// The generic address, or else the one within the symbol's own space.

@@ -22,7 +22,7 @@ pub struct Slot(u32);
 
 impl Slot {
     /// The most registers or constants in one function.
-    pub const LIMIT: usize = 1 << 24;
+    pub const LIMIT: usize = 1 << 20;
     /// A row outside the function, for a result that only some lanes take.
     pub const SCRATCH: Self = Self(2);
 
@@ -72,6 +72,16 @@ pub struct Op {
     pub output: Slot,
     /// The index of the PTX instruction.
     pub instruction: u32,
+    pub effect: Effect,
+}
+
+/// What an op does besides setting its output.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Effect {
+    /// Nothing, and the output is the first input.
+    Copy,
+    None,
+    Other,
 }
 
 /// Ops that run without a break, and the one step that can split, stop or redirect the lanes.
@@ -129,6 +139,8 @@ pub struct Code {
     pub rows: usize,
     /// Where a call leaves its arguments, each 8 bytes of them in one register.
     pub parameters: Vec<Slot>,
+    /// The functions that it calls by name.
+    pub callees: Vec<FunctionId>,
     /// What the function pushes on the stack on entry, with room for alignment.
     pub frame_bytes: u64,
 }

@@ -6,7 +6,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::{Code, Op, Slot, predecessors};
+use super::{Code, Effect, Op, Slot, predecessors};
 use crate::exec::vectorised;
 use crate::row::POISON;
 
@@ -127,7 +127,7 @@ fn poison_on_entry(code: &mut Code, registers: &[usize]) {
         run: vectorised(|[]| POISON),
         inputs: [Slot::SCRATCH; 4],
         output: Slot::register(register),
-        instruction: 0,
+        instruction: 0, effect: Effect::None,
     };
     code.segments[0].ops.splice(0..0, registers.iter().map(poison));
 }

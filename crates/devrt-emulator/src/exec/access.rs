@@ -146,6 +146,36 @@ impl Lanes<'_, '_> {
         })
     }
 
+    /// Reads for one lane, with no need for alignment, and without counting.
+    pub fn read_bytes(&mut self, op: &Op, lane: usize, address: u64, bytes: &mut [u8]) -> Outcome {
+        for (offset, byte) in (0..).zip(bytes) {
+            let (_, host) = self.locate(op, &Access::new(Action::Read, 1), lane, address.wrapping_add(offset))?;
+            // SAFETY: `locate` gives the place of one byte.
+            *byte = unsafe { host.read_volatile() };
+        }
+        Ok(())
+    }
+
+    /// Writes a power of two of bytes for one lane.
+    pub fn write_aligned(&mut self, op: &Op, lane: usize, address: u64, bytes: &[u8]) -> Outcome {
+        let access = Access::new(Action::Write, bytes.len() as u64);
+        let (window, host) = self.locate(op, &access, lane, address)?;
+        self.count(&access, window.region, 1);
+        self.note_outside_influence();
+        // SAFETY: `locate` gives the place of this many writable bytes.
+        unsafe { host.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len()) };
+        Ok(())
+    }
+
+    /// An invalid address counts as global.
+    pub fn region_of(&mut self, op: &Op, address: u64) -> Region {
+        match address {
+            _ if SHARED.contains(&address) => Region::Shared,
+            _ if STACKS.contains(&address) => Region::Local,
+            _ => self.worker.cache.window(address, op.instruction).map_or(Region::Global, |window| window.region),
+        }
+    }
+
     /// Checks each active lane's address, in order, and calls `visit` with its place on the host.
     #[inline(always)]
     pub fn each_element(&mut self, op: &Op, access: &Access, mut visit: impl FnMut(&mut Self, usize, *mut u8, Region)) -> Outcome {

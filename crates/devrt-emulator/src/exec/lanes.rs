@@ -133,6 +133,11 @@ impl<'l, 'a> Lanes<'l, 'a> {
     }
 
     #[inline(always)]
+    pub fn fill(&mut self, output: Slot, value: u64) {
+        self.generate(output, #[inline(always)] |_, _| value);
+    }
+
+    #[inline(always)]
     pub fn generate_singly(&mut self, output: Slot, value: impl Fn(&Self, usize) -> u64) {
         for lane in lanes_of(self.active) {
             let value = value(self, lane);
@@ -159,6 +164,20 @@ impl<'l, 'a> Lanes<'l, 'a> {
     pub fn publish(&mut self) {
         self.published = true;
         self.poll.note_progress();
+    }
+
+    /// Notes what the active lanes have polled, or where.
+    pub fn observe(&mut self, slot: Slot) {
+        let row = self.row(slot);
+        let digest = lanes_of(self.active).fold(0, |digest: u64, lane| digest.rotate_left(5).wrapping_add(row[lane]));
+        self.poll.observe(digest);
+    }
+
+    /// Tells the block's watch, if it has one, of a write to memory.
+    pub fn note_store(&mut self, host: *mut u8, old: u64, new: u64) {
+        if let Some(watch) = &mut self.block.watch {
+            watch.note_store(host as u64, old, new);
+        }
     }
 
     /// Notes that the threads' future depends on more than their state and the device's memory.

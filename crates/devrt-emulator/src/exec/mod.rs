@@ -57,7 +57,7 @@ pub struct Context<'a> {
     pub launch: &'a Launch<'a>,
     entry: &'a Code,
     options: &'a Options,
-    stack_limit: u64,
+    pub stack_limit: u64,
     parameters: Arc<Allocation>,
     stopped: AtomicBool,
 }
@@ -110,9 +110,11 @@ impl<'a> Worker<'a> {
 
 pub fn run(kernel: &Kernel, launch: &Launch, options: &Options, stack_limit: u64) -> Result<Stats, LaunchError> {
     let image = &*kernel.image;
-    let (entry, parameters) = image.code(kernel.id).zip(copy_parameters(launch.parameters)).ok_or_else(|| {
-        LaunchError::Invalid("the host has no memory for the kernel's parameters".to_owned())
+    let entry = image.entry(kernel.id).map_err(|(function, lacking)| {
+        LaunchError::Fault(report::unsupported(kernel, function, lacking))
     })?;
+    let parameters = copy_parameters(launch.parameters)
+        .ok_or_else(|| LaunchError::Invalid("the host has no memory for the kernel's parameters".to_owned()))?;
     let context = Context {
         image,
         launch,

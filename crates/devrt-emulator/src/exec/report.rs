@@ -1,5 +1,7 @@
 //! Turns the state of stopped threads into a [`Fault`].
 
+use devrt_ptx::{FunctionId, Program};
+
 use super::block::{Block, BlockState};
 use super::frames::Position;
 use super::schedule::Group;
@@ -8,7 +10,8 @@ use super::{Context, Problem};
 use crate::code::Flow;
 use crate::fault::ranges;
 use crate::row::{LANES, lanes_of};
-use crate::{Fault, FaultKind, Place, Threads};
+use crate::isa::Unsupported;
+use crate::{Fault, FaultKind, Kernel, Place, Threads};
 
 /// The most calls in a backtrace, after a function's calls of itself have been folded into one.
 const BACKTRACE_DEPTH: usize = 32;
@@ -22,6 +25,27 @@ pub fn thread_fault(context: &Context, block: &BlockState, warp: &Warp, at: Posi
         backtrace: backtrace(context, warp, at, instruction),
     };
     new_fault(context, problem.kind, problem.message, vec![threads])
+}
+
+/// For a kernel that cannot start.
+pub fn unsupported(kernel: &Kernel, function: FunctionId, lacking: Unsupported) -> Box<Fault> {
+    Box::new(Fault {
+        kind: FaultKind::Unsupported,
+        kernel: kernel.name().to_owned(),
+        message: lack(&kernel.image.program, function, lacking),
+        threads: Vec::new(),
+        notes: Vec::new(),
+    })
+}
+
+pub fn lack(program: &Program, id: FunctionId, lacking: Unsupported) -> String {
+    let function = &program.functions[id.0];
+    match (lacking, &function.body) {
+        (Unsupported::Instruction(index), Some(body)) if let Some(place) = place(program, id, index) => {
+            format!("unsupported instruction `{}`{place}", body.instructions[index as usize].mnemonic)
+        }
+        _ => format!("the function `{}` is too large for the emulator", function.name),
+    }
 }
 
 pub fn barrier_deadlock(context: &Context, block: &Block) -> Box<Fault> {
@@ -110,14 +134,14 @@ fn backtrace(context: &Context, warp: &Warp, at: Position, instruction: u32) -> 
     if calls.len() > BACKTRACE_DEPTH {
         calls.drain(BACKTRACE_DEPTH / 2..calls.len() - BACKTRACE_DEPTH / 2);
     }
-    let place = |(id, index): (devrt_ptx::FunctionId, u32)| {
-        let function = &program.functions[id.0];
-        Some(Place {
-            function: function.name.clone(),
-            ptx_line: function.body.as_ref()?.instructions.get(index as usize)?.line,
-            source: program.source(id, index as usize),
-        })
-    };
-    calls.into_iter().filter_map(place).collect()
+    calls.into_iter().filter_map(|(function, index)| place(program, function, index)).collect()
 }
 
+fn place(program: &Program, id: FunctionId, instruction: u32) -> Option<Place> {
+    let function = &program.functions[id.0];
+    Some(Place {
+        function: function.name.clone(),
+        ptx_line: function.body.as_ref()?.instructions.get(instruction as usize)?.line,
+        source: program.source(id, instruction as usize),
+    })
+}

@@ -219,10 +219,12 @@ impl<'a> Warp<'a> {
     fn call(&mut self, group: Group, address: u64, arguments: &[Slot], context: &Context<'a>) -> Outcome {
         let lane = first_lane(group.lanes);
         let is_callable = |id: &devrt_ptx::FunctionId| context.image.program.functions.get(id.0).is_some_and(|f| !f.is_kernel);
-        let callee = layout::function_at(address).filter(is_callable).and_then(|id| context.image.code(id));
-        let callee = callee.ok_or_else(|| {
+        let callee = layout::function_at(address).filter(is_callable).ok_or_else(|| {
             let message = format!("call through {address:#x}, which is not the address of a device function");
             fault(FaultKind::InvalidOperand, lane, message)
+        })?;
+        let callee = context.image.code(callee).map_err(|lacking| {
+            fault(FaultKind::Unsupported, lane, report::lack(&context.image.program, callee, lacking))
         })?;
         let frame = self.frames.enter(group.at, callee, group.lanes).ok_or_else(|| {
             let depth = self.frames.chain(group.at).count();

@@ -30,6 +30,10 @@ pub const PARAMETERS: u64 = 0x0c00_0000_0000;
 const FUNCTIONS: u64 = 0x0b00_0000_0000;
 const FUNCTION_STEP: u64 = 16;
 
+pub fn is_parameter(address: u64) -> bool {
+    (PARAMETERS..SHARED.start).contains(&address)
+}
+
 pub fn shared_address(variable: usize) -> u64 {
     SHARED.start + variable as u64 * SHARED_WINDOW + SHARED_MARGIN
 }

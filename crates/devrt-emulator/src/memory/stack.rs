@@ -6,7 +6,7 @@
 use super::layout::{self, STACK_BYTES, STACK_WINDOW};
 use super::{Diagnosis, Region, Window, overrun};
 use crate::FaultKind;
-use crate::row::{Mask, POISON, Row, lanes_of};
+use crate::row::{LANES, Mask, POISON, Row};
 
 pub struct Stack {
     /// The generic address of lane 0's stack.
@@ -50,11 +50,19 @@ impl Stack {
         Some(start)
     }
 
-    /// Lowers each lane's top to the given one; it never rises.
-    pub fn pop_to(&mut self, lanes: Mask, tops: &Row) {
-        for lane in lanes_of(lanes) {
-            self.tops[lane] = self.tops[lane].min(tops[lane]);
+    /// The generic address of one offset in each lane's stack.
+    #[inline(always)]
+    pub fn addresses(&self, offset: u64) -> Row {
+        let mut row = Row::splat(offset);
+        for lane in 0..LANES {
+            row[lane] += self.base_of(lane);
         }
+        row
+    }
+
+    /// Lowers a lane's top; it never rises.
+    pub fn pop_to(&mut self, lane: usize, top: u64) {
+        self.tops[lane] = self.tops[lane].min(top);
     }
 
     /// The part in use of the word of a lane's own stack that holds an address.

@@ -1,0 +1,74 @@
+//! The functions that a module declares and the driver supplies.
+
+use super::{Decoder, printf};
+use crate::FaultKind;
+use crate::code::{Flow, Op};
+use crate::exec::{Lanes, Outcome, fault};
+use crate::memory::Origin;
+use crate::row::{POISON, lanes_of};
+
+/// One thread's call. Each can be seen by other blocks, so all run with the turn.
+type Service = fn(&mut Lanes, &Op, usize) -> Outcome<u64>;
+
+impl Decoder<'_> {
+    pub(super) fn supply_from_driver(&mut self) {
+        let (service, arguments): (Service, usize) = match self.function.name.as_str() {
+            "malloc" => (malloc, 1),
+            "free" => (free, 1),
+            "vprintf" => (vprintf, 2),
+            "__assertfail" => (assertion_failed, 4),
+            name => return self.code.fail(FaultKind::Unsupported, format!("call of `{name}`, which nothing defines")),
+        };
+        let inputs: Vec<_> = (0..arguments).map(|_| self.code.temporary()).collect();
+        let serve = move |lanes: &mut Lanes, op: &Op| {
+            lanes.take_turn()?;
+            for lane in lanes_of(lanes.active) {
+                lanes.row_mut(op.output)[lane] = service(lanes, op, lane)?;
+            }
+            Ok(())
+        };
+        let result = self.code.fetch(Box::new(serve), &inputs);
+        self.code.parameters = inputs;
+        self.code.depart(Flow::Return, vec![result], Vec::new());
+    }
+}
+
+fn malloc(lanes: &mut Lanes, op: &Op, lane: usize) -> Outcome<u64> {
+    let [bytes] = lanes.inputs(op, lane);
+    let address = lanes.worker.context.image.memory.allocate(bytes, 16, Origin::Heap, POISON).unwrap_or(0);
+    lanes.poll.observe(address);
+    Ok(address)
+}
+
+fn free(lanes: &mut Lanes, op: &Op, lane: usize) -> Outcome<u64> {
+    let [address] = lanes.inputs(op, lane);
+    if address != 0 {
+        let freed = lanes.worker.context.image.memory.free(address, |origin| *origin == Origin::Heap);
+        freed.map_err(|error| fault(FaultKind::InvalidFree, lane, error.to_string()))?;
+        lanes.publish();
+    }
+    Ok(0)
+}
+
+/// Returns the number of arguments that it used, or -1 without a format.
+fn vprintf(lanes: &mut Lanes, op: &Op, lane: usize) -> Outcome<u64> {
+    let [format, arguments] = lanes.inputs(op, lane);
+    if format == 0 {
+        return Ok(u64::MAX);
+    }
+    let (text, used) = printf::format(&mut |address, bytes| lanes.read_bytes(op, lane, address, bytes), format, arguments)?;
+    (lanes.worker.context.launch.output)(&text);
+    // The host may act on what it reads.
+    lanes.note_outside_influence();
+    Ok(used)
+}
+
+fn assertion_failed(lanes: &mut Lanes, op: &Op, lane: usize) -> Outcome<u64> {
+    let [condition, file, line] = lanes.inputs(op, lane);
+    let mut text = |address| {
+        let bytes = printf::string(&mut |address, bytes| lanes.read_bytes(op, lane, address, bytes), address, usize::MAX);
+        bytes.map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
+    };
+    let message = format!("assertion `{}` failed at {}:{}", text(condition)?, text(file)?, line as u32);
+    Err(fault(FaultKind::Assertion, lane, message))
+}
