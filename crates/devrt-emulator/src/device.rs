@@ -65,12 +65,14 @@ impl Device {
 
     /// Poisoned memory, aligned to 256 bytes. The host cannot dereference the address.
     pub fn allocate(&self, bytes: u64) -> Result<u64, MemoryError> {
-        self.memory.allocate(bytes, ALIGNMENT, Origin::Device, POISON)
+        self.memory
+            .allocate(bytes, ALIGNMENT, Origin::Device, POISON)
     }
 
     /// Pinned or managed memory: the address is valid on the host too, until it is freed.
     pub fn allocate_host(&self, bytes: u64) -> Result<u64, MemoryError> {
-        self.memory.allocate(bytes, ALIGNMENT, Origin::Pinned, POISON)
+        self.memory
+            .allocate(bytes, ALIGNMENT, Origin::Pinned, POISON)
     }
 
     /// Frees either kind of allocation, or unregisters host memory.
@@ -95,7 +97,9 @@ impl Device {
     /// # Safety
     /// Kernels can then write anywhere, and memory must not be unmapped while they use it.
     pub unsafe fn share_all_host_memory(&self) {
-        self.memory.shares_all_host_memory.store(true, Ordering::Relaxed);
+        self.memory
+            .shares_all_host_memory
+            .store(true, Ordering::Relaxed);
     }
 
     /// The allocation, variable or registered range that holds an address.
@@ -112,10 +116,11 @@ impl Device {
     }
 
     pub fn read(&self, address: u64, bytes: &mut [u8]) -> Result<(), MemoryError> {
-        self.memory.with_bytes(address, bytes.len() as u64, |source| {
-            // SAFETY: `with_bytes` vouches for this many bytes; `copy_to` allows overlap.
-            unsafe { source.copy_to(bytes.as_mut_ptr(), bytes.len()) }
-        })
+        self.memory
+            .with_bytes(address, bytes.len() as u64, |source| {
+                // SAFETY: `with_bytes` vouches for this many bytes; `copy_to` allows overlap.
+                unsafe { source.copy_to(bytes.as_mut_ptr(), bytes.len()) }
+            })
     }
 
     pub fn copy(&self, to: u64, from: u64, bytes: u64) -> Result<(), MemoryError> {
@@ -137,7 +142,11 @@ impl Device {
             for offset in (0..bytes as usize).step_by(piece.len().max(1)) {
                 let length = piece.len().min(bytes as usize - offset);
                 // SAFETY: `offset + length` is within the bytes that `with_bytes` vouches for.
-                unsafe { target.wrapping_add(offset).copy_from(piece.as_ptr(), length) };
+                unsafe {
+                    target
+                        .wrapping_add(offset)
+                        .copy_from(piece.as_ptr(), length)
+                };
             }
         })
     }

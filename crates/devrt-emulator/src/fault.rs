@@ -84,22 +84,38 @@ impl fmt::Display for Fault {
             }
         }
         for (threads, blocks) in kinds.iter().take(PLACES_SHOWN) {
-            write!(f, "\n  {}, {}", describe_blocks(blocks), describe("thread", &threads.threads))?;
+            write!(
+                f,
+                "\n  {}, {}",
+                describe_blocks(blocks),
+                describe("thread", &threads.threads)
+            )?;
             if !threads.state.is_empty() {
                 write!(f, ": {}", threads.state)?;
             }
-            threads.backtrace.iter().try_for_each(|place| write!(f, "{place}"))?;
+            threads
+                .backtrace
+                .iter()
+                .try_for_each(|place| write!(f, "{place}"))?;
         }
         if kinds.len() > PLACES_SHOWN {
-            write!(f, "\n  and {} more groups of threads", kinds.len() - PLACES_SHOWN)?;
+            write!(
+                f,
+                "\n  and {} more groups of threads",
+                kinds.len() - PLACES_SHOWN
+            )?;
         }
-        self.notes.iter().try_for_each(|note| write!(f, "\n  note: {note}"))
+        self.notes
+            .iter()
+            .try_for_each(|note| write!(f, "\n  note: {note}"))
     }
 }
 
 impl Threads {
     fn is_like(&self, other: &Self) -> bool {
-        self.threads == other.threads && self.state == other.state && self.backtrace == other.backtrace
+        self.threads == other.threads
+            && self.state == other.state
+            && self.backtrace == other.backtrace
     }
 }
 
@@ -107,18 +123,25 @@ impl Threads {
 impl fmt::Display for Place {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Some((outermost, inlined)) = self.source.split_last() else {
-            return write!(f, "\n    at PTX line {}, in {}", self.ptx_line, self.function);
+            return write!(
+                f,
+                "\n    at PTX line {}, in {}",
+                self.ptx_line, self.function
+            );
         };
-        inlined.iter().try_for_each(|source| write!(f, "\n    at {source}, inlined"))?;
+        inlined
+            .iter()
+            .try_for_each(|source| write!(f, "\n    at {source}, inlined"))?;
         write!(f, "\n    at {outermost}, in {}", self.function)
     }
 }
 
 fn describe_blocks(blocks: &[[u32; 3]]) -> String {
     match blocks {
-        _ if blocks.iter().all(|block| block[1..] == [0, 0]) => {
-            describe("block", &ranges(blocks.iter().map(|block| block[0]).collect()))
-        }
+        _ if blocks.iter().all(|block| block[1..] == [0, 0]) => describe(
+            "block",
+            &ranges(blocks.iter().map(|block| block[0]).collect()),
+        ),
         [[x, y, z]] => format!("block ({x}, {y}, {z})"),
         [[x, y, z], rest @ ..] => format!("block ({x}, {y}, {z}) and {} more", rest.len()),
         [] => String::new(),
@@ -132,8 +155,16 @@ fn describe(noun: &str, ranges: &[RangeInclusive<u32>]) -> String {
         (start, end) => format!("{start}-{end}"),
     };
     let shown: Vec<_> = ranges.iter().take(RANGES_SHOWN).map(text).collect();
-    let plural = if matches!(ranges, [one] if one.start() == one.end()) { "" } else { "s" };
-    let more = if ranges.len() > RANGES_SHOWN { ", ..." } else { "" };
+    let plural = if matches!(ranges, [one] if one.start() == one.end()) {
+        ""
+    } else {
+        "s"
+    };
+    let more = if ranges.len() > RANGES_SHOWN {
+        ", ..."
+    } else {
+        ""
+    };
     format!("{noun}{plural} {}{more}", shown.join(", "))
 }
 

@@ -56,7 +56,8 @@ impl<'a> Launch<'a> {
 
     pub(crate) fn check(&self, kernel: &Kernel) -> Result<(), String> {
         let Self { grid, block, .. } = *self;
-        let within = |sizes: [u32; 3], most: [u32; 3]| (0..3).all(|i| (1..=most[i]).contains(&sizes[i]));
+        let within =
+            |sizes: [u32; 3], most: [u32; 3]| (0..3).all(|i| (1..=most[i]).contains(&sizes[i]));
         let required = kernel.function().bounds.required_threads.unwrap_or(block);
         let parameter_bytes = kernel.parameters().last().map_or(0, |last| last.end);
         let complaint = if !within(grid, MAX_GRID) {
@@ -64,17 +65,30 @@ impl<'a> Launch<'a> {
         } else if !within(block, MAX_BLOCK) {
             format!("a block of {block:?}; each size is from 1 to {MAX_BLOCK:?}")
         } else if self.threads() > kernel.max_threads() {
-            format!("{} threads a block; it takes at most {}", self.threads(), kernel.max_threads())
+            format!(
+                "{} threads a block; it takes at most {}",
+                self.threads(),
+                kernel.max_threads()
+            )
         } else if block != required {
             format!("a block of {block:?}; it requires {required:?}")
         } else if self.dynamic_shared_bytes > MAX_SHARED_BYTES {
-            format!("{} bytes of shared memory; the most is {MAX_SHARED_BYTES}", self.dynamic_shared_bytes)
+            format!(
+                "{} bytes of shared memory; the most is {MAX_SHARED_BYTES}",
+                self.dynamic_shared_bytes
+            )
         } else if self.parameters.len() < parameter_bytes {
-            format!("{} bytes of parameters; it takes {parameter_bytes}", self.parameters.len())
+            format!(
+                "{} bytes of parameters; it takes {parameter_bytes}",
+                self.parameters.len()
+            )
         } else {
             return Ok(());
         };
-        Err(format!("cannot launch `{}` with {complaint}", kernel.name()))
+        Err(format!(
+            "cannot launch `{}` with {complaint}",
+            kernel.name()
+        ))
     }
 }
 
@@ -84,5 +98,10 @@ pub(crate) fn coordinates(index: u64, [width, height, _]: [u32; 3]) -> [u32; 3] 
     if index < width {
         return [index as u32, 0, 0];
     }
-    [index % width, index / width % height, index / width / height].map(|part| part as u32)
+    [
+        index % width,
+        index / width % height,
+        index / width / height,
+    ]
+    .map(|part| part as u32)
 }

@@ -20,7 +20,10 @@ mod module;
 mod row;
 mod stats;
 
-pub use device::{Device, MAX_BLOCK_THREADS, MAX_SHARED_BYTES, MULTIPROCESSORS, Options, THREADS_PER_MULTIPROCESSOR};
+pub use device::{
+    Device, MAX_BLOCK_THREADS, MAX_SHARED_BYTES, MULTIPROCESSORS, Options,
+    THREADS_PER_MULTIPROCESSOR,
+};
 pub use fault::{Fault, FaultKind, Place, Threads};
 pub use launch::{Launch, LaunchError};
 pub use memory::MemoryError;

@@ -4,7 +4,9 @@ use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use devrt_ptx::{Datum, Function, FunctionId, Linkage, Parameter, Program, Space, Symbol, Variable};
+use devrt_ptx::{
+    Datum, Function, FunctionId, Linkage, Parameter, Program, Space, Symbol, Variable,
+};
 
 use crate::code::Code;
 use crate::isa::Unsupported;
@@ -17,7 +19,10 @@ pub struct Module(Arc<Image>);
 
 impl Module {
     pub(crate) fn load(memory: Arc<Memory>, program: Program) -> Result<Self, MemoryError> {
-        let dynamic = SharedVariable { name: String::new(), size: None };
+        let dynamic = SharedVariable {
+            name: String::new(),
+            size: None,
+        };
         let mut image = Image {
             code: program.functions.iter().map(|_| OnceLock::new()).collect(),
             addresses: Vec::new(),
@@ -26,7 +31,9 @@ impl Module {
             program,
         };
         for variable in &image.program.variables {
-            image.addresses.push(place(variable, &image.memory, &mut image.shared)?);
+            image
+                .addresses
+                .push(place(variable, &image.memory, &mut image.shared)?);
         }
         for (variable, address) in image.program.variables.iter().zip(&image.addresses) {
             if let Some(address) = address.filter(|_| variable.space != Space::Shared) {
@@ -91,9 +98,13 @@ pub(crate) fn parameter_layout(kernel: &Function) -> Vec<Range<usize>> {
     let place = |parameter: &Parameter| {
         let (size, align) = match *parameter {
             Parameter::Memory(id) => (kernel.locals[id.0].size, kernel.locals[id.0].align),
-            Parameter::Register(id) => (kernel.registers[id.0].size(), kernel.registers[id.0].size()),
+            Parameter::Register(id) => {
+                (kernel.registers[id.0].size(), kernel.registers[id.0].size())
+            }
         };
-        let start = end.checked_next_multiple_of(align as usize).unwrap_or(usize::MAX);
+        let start = end
+            .checked_next_multiple_of(align as usize)
+            .unwrap_or(usize::MAX);
         end = start.saturating_add(size as usize);
         start..end
     };
@@ -122,7 +133,12 @@ impl Image {
         let mut seen = HashSet::new();
         let mut pending = vec![kernel];
         while let Some(function) = pending.pop() {
-            pending.extend(code(function)?.callees.iter().filter(|&&callee| seen.insert(callee)));
+            pending.extend(
+                code(function)?
+                    .callees
+                    .iter()
+                    .filter(|&&callee| seen.insert(callee)),
+            );
         }
         code(kernel)
     }
@@ -143,7 +159,12 @@ impl Image {
             let at = start + piece.offset;
             match &piece.datum {
                 Datum::Bytes(bytes) => self.memory.write(at, bytes)?,
-                Datum::Address { symbol, addend, generic, bytes } => {
+                Datum::Address {
+                    symbol,
+                    addend,
+                    generic,
+                    bytes,
+                } => {
                     let address = self.address(*symbol, *generic).unwrap_or(0);
                     let address = address.wrapping_add_signed(*addend).to_le_bytes();
                     self.memory.write(at, &address[bytes.clone()])?;
@@ -165,7 +186,11 @@ impl Drop for Image {
     }
 }
 
-fn place(variable: &Variable, memory: &Memory, shared: &mut Vec<SharedVariable>) -> Result<Option<u64>, MemoryError> {
+fn place(
+    variable: &Variable,
+    memory: &Memory,
+    shared: &mut Vec<SharedVariable>,
+) -> Result<Option<u64>, MemoryError> {
     let name = variable.name.as_str();
     let origin = match (variable.space, variable.linkage) {
         (Space::Shared, Linkage::Extern) => return Ok(Some(layout::shared_address(0))),
@@ -173,7 +198,10 @@ fn place(variable: &Variable, memory: &Memory, shared: &mut Vec<SharedVariable>)
             let address = layout::shared_address(shared.len());
             let fits = variable.size <= MAX_SHARED_BYTES.into() && address < layout::SHARED.end;
             return Ok(fits.then(|| {
-                shared.push(SharedVariable { name: name.to_owned(), size: Some(variable.size) });
+                shared.push(SharedVariable {
+                    name: name.to_owned(),
+                    size: Some(variable.size),
+                });
                 address
             }));
         }
@@ -182,5 +210,7 @@ fn place(variable: &Variable, memory: &Memory, shared: &mut Vec<SharedVariable>)
         _ if variable.managed => Origin::Managed(name.into()),
         _ => Origin::Variable(name.into()),
     };
-    memory.allocate(variable.size, variable.align, origin, 0).map(Some)
+    memory
+        .allocate(variable.size, variable.align, origin, 0)
+        .map(Some)
 }

@@ -138,7 +138,11 @@ impl Value for f32 {
     /// Single-precision arithmetic has one NaN, unlike the host's.
     #[inline(always)]
     fn bits(self) -> u64 {
-        u64::from(if self.is_nan() { 0x7fff_ffff } else { self.to_bits() })
+        u64::from(if self.is_nan() {
+            0x7fff_ffff
+        } else {
+            self.to_bits()
+        })
     }
 }
 

@@ -156,7 +156,11 @@ impl Code {
 
     /// A row for the lanes of a call whose registers start at `registers`.
     pub fn row<'a>(&'a self, registers: &'a [Row], slot: Slot) -> &'a Row {
-        let bank = if slot.is_constant() { &self.constants } else { registers };
+        let bank = if slot.is_constant() {
+            &self.constants
+        } else {
+            registers
+        };
         &bank[slot.index()]
     }
 }

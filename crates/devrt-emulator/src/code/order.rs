@@ -64,9 +64,15 @@ fn reverse_postorder(segments: &[Segment]) -> Vec<usize> {
 
 /// The strongly connected components in topological order, by Kosaraju's second pass. `members`,
 /// and each component, are in reverse postorder. `labels` is all `None` before and after.
-fn components(members: &[usize], predecessors: &[Vec<usize>], labels: &mut [Option<usize>]) -> Vec<Vec<usize>> {
+fn components(
+    members: &[usize],
+    predecessors: &[Vec<usize>],
+    labels: &mut [Option<usize>],
+) -> Vec<Vec<usize>> {
     const UNASSIGNED: Option<usize> = Some(usize::MAX);
-    members.iter().for_each(|&member| labels[member] = UNASSIGNED);
+    members
+        .iter()
+        .for_each(|&member| labels[member] = UNASSIGNED);
     let mut components = Vec::new();
     let mut flood = Vec::new();
     for &member in members {

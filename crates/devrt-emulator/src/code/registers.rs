@@ -31,14 +31,18 @@ pub fn allocate(code: &mut Code) {
     let unset = extend_ranges(code, &mut usages, &starts);
     poison_on_entry(code, &unset);
 
-    let ranges = usages.iter().enumerate().filter_map(|(register, usage)| Some((usage.range?, register)));
+    let ranges = usages
+        .iter()
+        .enumerate()
+        .filter_map(|(register, usage)| Some((usage.range?, register)));
     let mut ranges: Vec<_> = ranges.collect();
     ranges.sort_unstable();
     let mut row_of = vec![0; usages.len()];
     let mut in_use = BinaryHeap::new();
     let mut free = Vec::new();
     for ((first, last), register) in ranges {
-        while let Some(&Reverse((_, row))) = in_use.peek().filter(|Reverse((end, _))| *end < first) {
+        while let Some(&Reverse((_, row))) = in_use.peek().filter(|Reverse((end, _))| *end < first)
+        {
             in_use.pop();
             free.push(row);
         }
@@ -55,10 +59,17 @@ pub fn allocate(code: &mut Code) {
     code.parameters.iter_mut().for_each(rename);
     for segment in &mut code.segments {
         for op in &mut segment.ops {
-            op.inputs.iter_mut().chain([&mut op.output]).for_each(rename);
+            op.inputs
+                .iter_mut()
+                .chain([&mut op.output])
+                .for_each(rename);
         }
         let ending = &mut segment.ending;
-        ending.inputs.iter_mut().chain(&mut ending.outputs).for_each(rename);
+        ending
+            .inputs
+            .iter_mut()
+            .chain(&mut ending.outputs)
+            .for_each(rename);
     }
 }
 
@@ -101,7 +112,10 @@ fn extend_ranges(code: &Code, usages: &mut [Usage], starts: &[usize]) -> Vec<usi
     let mut unset = Vec::new();
     for (register, usage) in usages.iter_mut().enumerate() {
         let mark = Some(register);
-        usage.written_in.iter().for_each(|&segment| written[segment] = mark);
+        usage
+            .written_in
+            .iter()
+            .for_each(|&segment| written[segment] = mark);
         while let Some(segment) = usage.needed_by.pop() {
             if std::mem::replace(&mut live[segment], mark) == mark {
                 continue;
@@ -127,7 +141,10 @@ fn poison_on_entry(code: &mut Code, registers: &[usize]) {
         run: vectorised(|[]| POISON),
         inputs: [Slot::SCRATCH; 4],
         output: Slot::register(register),
-        instruction: 0, effect: Effect::None,
+        instruction: 0,
+        effect: Effect::None,
     };
-    code.segments[0].ops.splice(0..0, registers.iter().map(poison));
+    code.segments[0]
+        .ops
+        .splice(0..0, registers.iter().map(poison));
 }

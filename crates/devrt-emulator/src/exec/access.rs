@@ -37,15 +37,28 @@ pub struct Access {
 
 impl Access {
     pub fn new(action: Action, size: u64) -> Self {
-        Self { action, offset: 0, size, align: size, counted: true, global_only: false }
+        Self {
+            action,
+            offset: 0,
+            size,
+            align: size,
+            counted: true,
+            global_only: false,
+        }
     }
 }
 
 enum Shape {
     /// All 32 lanes, each `stride` bytes after the one before.
-    Strided { host: *mut u8, stride: isize },
+    Strided {
+        host: *mut u8,
+        stride: isize,
+    },
     /// These bits of this row of the stack.
-    Stack { word: usize, shift: u32 },
+    Stack {
+        word: usize,
+        shift: u32,
+    },
     Scattered,
 }
 
@@ -62,7 +75,8 @@ impl Lanes<'_, '_> {
                     let chunks = self.row_mut(op.output).0.as_chunks_mut::<CHUNK>().0;
                     for (index, chunk) in chunks.iter_mut().enumerate() {
                         // SAFETY: as above.
-                        let values = unsafe { host.cast::<[T; CHUNK]>().wrapping_add(index).read() };
+                        let values =
+                            unsafe { host.cast::<[T; CHUNK]>().wrapping_add(index).read() };
                         for lane in 0..CHUNK {
                             chunk[lane] = values[lane].bits();
                         }
@@ -70,13 +84,19 @@ impl Lanes<'_, '_> {
                 } else {
                     for (lane, value) in (0..).zip(&mut self.row_mut(op.output).0) {
                         // SAFETY: as above.
-                        *value = unsafe { host.wrapping_byte_offset(lane * stride).read_volatile() }.bits();
+                        *value =
+                            unsafe { host.wrapping_byte_offset(lane * stride).read_volatile() }
+                                .bits();
                     }
                 }
             }
             Shape::Stack { word, shift } => {
                 let row = self.stack.rows[word];
-                self.generate(op.output, #[inline(always)] |_, lane| T::read(row[lane] >> shift).bits());
+                self.generate(
+                    op.output,
+                    #[inline(always)]
+                    |_, lane| T::read(row[lane] >> shift).bits(),
+                );
             }
             Shape::Scattered => return self.gather::<T>(op, access),
         }
@@ -149,7 +169,12 @@ impl Lanes<'_, '_> {
     /// Reads for one lane, with no need for alignment, and without counting.
     pub fn read_bytes(&mut self, op: &Op, lane: usize, address: u64, bytes: &mut [u8]) -> Outcome {
         for (offset, byte) in (0..).zip(bytes) {
-            let (_, host) = self.locate(op, &Access::new(Action::Read, 1), lane, address.wrapping_add(offset))?;
+            let (_, host) = self.locate(
+                op,
+                &Access::new(Action::Read, 1),
+                lane,
+                address.wrapping_add(offset),
+            )?;
             // SAFETY: `locate` gives the place of one byte.
             *byte = unsafe { host.read_volatile() };
         }
@@ -172,14 +197,24 @@ impl Lanes<'_, '_> {
         match address {
             _ if SHARED.contains(&address) => Region::Shared,
             _ if STACKS.contains(&address) => Region::Local,
-            _ => self.worker.cache.window(address, op.instruction).map_or(Region::Global, |window| window.region),
+            _ => self
+                .worker
+                .cache
+                .window(address, op.instruction)
+                .map_or(Region::Global, |window| window.region),
         }
     }
 
     /// Checks each active lane's address, in order, and calls `visit` with its place on the host.
     #[inline(always)]
-    pub fn each_element(&mut self, op: &Op, access: &Access, mut visit: impl FnMut(&mut Self, usize, *mut u8, Region)) -> Outcome {
-        let address_of = |lanes: &Self, lane: usize| lanes.row(op.inputs[0])[lane].wrapping_add(access.offset);
+    pub fn each_element(
+        &mut self,
+        op: &Op,
+        access: &Access,
+        mut visit: impl FnMut(&mut Self, usize, *mut u8, Region),
+    ) -> Outcome {
+        let address_of =
+            |lanes: &Self, lane: usize| lanes.row(op.inputs[0])[lane].wrapping_add(access.offset);
         let mut rest = self.active;
         while rest != 0 {
             let mut lane = first_lane(rest);
@@ -204,8 +239,16 @@ impl Lanes<'_, '_> {
 
     /// Checks one lane's address.
     #[inline(always)]
-    pub fn locate(&mut self, op: &Op, access: &Access, lane: usize, address: u64) -> Outcome<(Window, *mut u8)> {
-        let window = self.window(op, access, lane, address).filter(|_| address & (access.align - 1) == 0);
+    pub fn locate(
+        &mut self,
+        op: &Op,
+        access: &Access,
+        lane: usize,
+        address: u64,
+    ) -> Outcome<(Window, *mut u8)> {
+        let window = self
+            .window(op, access, lane, address)
+            .filter(|_| address & (access.align - 1) == 0);
         match window.and_then(|window| Some((window, window.locate(address, access.size)?))) {
             Some(found) => {
                 if found.0.on_host {
@@ -243,15 +286,22 @@ impl Lanes<'_, '_> {
             let expected = (self.stack.base + offset).wrapping_sub(access.offset);
             let mut wrong = 0;
             for lane in 0..LANES {
-                let elsewhere = addresses[lane] != expected.wrapping_add(lane as u64 * STACK_WINDOW);
+                let elsewhere =
+                    addresses[lane] != expected.wrapping_add(lane as u64 * STACK_WINDOW);
                 let beyond = (self.stack.tops[lane] as i64) < (offset + access.size) as i64;
                 wrong |= (elsewhere | beyond).bits() & (1 << lane);
             }
-            if wrong as Mask & self.active != 0 || offset & (access.align - 1) != 0 || access.global_only {
+            if wrong as Mask & self.active != 0
+                || offset & (access.align - 1) != 0
+                || access.global_only
+            {
                 return Shape::Scattered;
             }
             self.count(access, Region::Local, self.active.count_ones().into());
-            return Shape::Stack { word: offset as usize / 8, shift: offset as u32 % 8 * 8 };
+            return Shape::Stack {
+                word: offset as usize / 8,
+                shift: offset as u32 % 8 * 8,
+            };
         }
 
         if self.active != Mask::MAX || self.block.watch.is_some() {
@@ -265,10 +315,16 @@ impl Lanes<'_, '_> {
         let Some(window) = self.window(op, access, 0, first) else {
             return Shape::Scattered;
         };
-        match window.locate(first, access.size).zip(window.locate(last, access.size)) {
+        match window
+            .locate(first, access.size)
+            .zip(window.locate(last, access.size))
+        {
             Some((host, _)) if (first | stride) & (access.align - 1) == 0 => {
                 self.count(access, window.region, LANES as u64);
-                Shape::Strided { host, stride: stride as isize }
+                Shape::Strided {
+                    host,
+                    stride: stride as isize,
+                }
             }
             _ => Shape::Scattered,
         }
@@ -295,19 +351,33 @@ impl Lanes<'_, '_> {
     #[inline(never)]
     fn refuse(&mut self, op: &Op, access: &Access, lane: usize, address: u64) -> Box<Stop> {
         let Access { size, align, .. } = *access;
-        let lenient = Access { action: Action::Read, global_only: false, ..*access };
-        let window = self.window(op, &lenient, lane, address).filter(|w| w.locate(address, 1).is_some());
-        let because = |kind, place: &str| Diagnosis { kind, place: place.to_owned() };
+        let lenient = Access {
+            action: Action::Read,
+            global_only: false,
+            ..*access
+        };
+        let window = self
+            .window(op, &lenient, lane, address)
+            .filter(|w| w.locate(address, 1).is_some());
+        let because = |kind, place: &str| Diagnosis {
+            kind,
+            place: place.to_owned(),
+        };
         let Diagnosis { kind, place } = match window {
-            Some(_) if !address.is_multiple_of(align) => {
-                because(FaultKind::Misaligned, &format!("is misaligned: it needs a multiple of {align}"))
-            }
+            Some(_) if !address.is_multiple_of(align) => because(
+                FaultKind::Misaligned,
+                &format!("is misaligned: it needs a multiple of {align}"),
+            ),
             Some(window) if !window.writable && access.action != Action::Read => {
                 because(FaultKind::ReadOnly, "is to read-only memory")
             }
-            Some(Window { region: Region::Shared | Region::Local, .. }) if access.global_only => {
-                because(FaultKind::WildPointer, "names global memory, but is in shared memory or a stack")
-            }
+            Some(Window {
+                region: Region::Shared | Region::Local,
+                ..
+            }) if access.global_only => because(
+                FaultKind::WildPointer,
+                "names global memory, but is in shared memory or a stack",
+            ),
             _ if SHARED.contains(&address) => self.block.shared.diagnose(address, size),
             _ if STACKS.contains(&address) => self.stack.diagnose(lane, address, size),
             _ => self.worker.context.image.memory.diagnose(address, size),
@@ -318,7 +388,11 @@ impl Lanes<'_, '_> {
             Action::Atomic => "atomic update",
         };
         let bytes = if size == 1 { "byte" } else { "bytes" };
-        fault(kind, lane, format!("{action} of {size} {bytes} at {address:#x} {place}"))
+        fault(
+            kind,
+            lane,
+            format!("{action} of {size} {bytes} at {address:#x} {place}"),
+        )
     }
 }
 
@@ -326,7 +400,8 @@ impl Lanes<'_, '_> {
 #[inline(always)]
 fn is_evenly_spaced(addresses: &Row, stride: u64) -> bool {
     let groups = addresses.0.as_chunks::<4>().0;
-    let mut expected = [0_u64, 1, 2, 3].map(|lane| addresses[0].wrapping_add(lane.wrapping_mul(stride)));
+    let mut expected =
+        [0_u64, 1, 2, 3].map(|lane| addresses[0].wrapping_add(lane.wrapping_mul(stride)));
     let mut difference = [0; 4];
     for group in groups {
         for lane in 0..4 {

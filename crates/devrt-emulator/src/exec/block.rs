@@ -77,7 +77,9 @@ impl<'a> Block<'a> {
                 published: false,
                 watch: None,
             },
-            warps: (0..context.launch.threads().div_ceil(LANES as u32)).map(Warp::new).collect(),
+            warps: (0..context.launch.threads().div_ceil(LANES as u32))
+                .map(Warp::new)
+                .collect(),
             barriers: Barriers::default(),
             fault: None,
             live: 0,
@@ -95,11 +97,14 @@ impl<'a> Block<'a> {
         self.state.shared.reset();
         self.state.clock = 0;
         self.state.watch = None;
-        self.warps.iter_mut().for_each(|warp| warp.start(context, index));
+        self.warps
+            .iter_mut()
+            .for_each(|warp| warp.start(context, index));
         self.barriers.reset();
         self.live = low_bits(self.warps.len() as u32) as Warps;
         self.blocked = 0;
-        self.random.seed(mix(context.options.seed.unwrap_or(0), mix(0, index)));
+        self.random
+            .seed(mix(context.options.seed.unwrap_or(0), mix(0, index)));
         self.probes = Probes::default();
         (self.with_turn, self.without_need) = (0, 0);
     }
@@ -116,7 +121,9 @@ impl<'a> Block<'a> {
                 Err(Halt::NeedsTurn) => break,
                 Err(Halt::Fault(fault)) => self.fault = Some(fault),
                 Ok(_) if self.live == 0 => return Pause::Finished,
-                Ok(_) if self.live == self.blocked => self.fault = Some(report::barrier_deadlock(context, self)),
+                Ok(_) if self.live == self.blocked => {
+                    self.fault = Some(report::barrier_deadlock(context, self))
+                }
                 Ok(is_idle) => {
                     if let Some(pause) = self.reason_to_pause(context, issued, is_idle) {
                         return pause;
@@ -129,21 +136,29 @@ impl<'a> Block<'a> {
 
     fn reason_to_pause(&mut self, context: &Context, issued: u64, is_idle: bool) -> Option<Pause> {
         let effort = if is_idle { issued.max(SLICE) } else { issued };
-        if self.probes.is_stuck(&mut self.state.watch, effort, &self.warps) {
+        if self
+            .probes
+            .is_stuck(&mut self.state.watch, effort, &self.warps)
+        {
             return Some(Pause::Stuck);
         }
         if !self.state.has_turn {
             return None;
         }
         self.with_turn += issued;
-        self.without_need = if std::mem::take(&mut self.state.used_turn) { 0 } else { self.without_need + issued };
+        self.without_need = if std::mem::take(&mut self.state.used_turn) {
+            0
+        } else {
+            self.without_need + issued
+        };
         if is_idle || self.with_turn >= LONG_TURN {
             self.with_turn = 0;
             Some(Pause::Waiting)
         } else if context.options.seed.is_some() {
             self.random.bool().then_some(Pause::NeedsTurn)
         } else {
-            (self.without_need >= IDLE_TURN && self.state.watch.is_none()).then_some(Pause::Independent)
+            (self.without_need >= IDLE_TURN && self.state.watch.is_none())
+                .then_some(Pause::Independent)
         }
     }
 
@@ -154,11 +169,23 @@ impl<'a> Block<'a> {
         let mut is_idle = true;
         self.state.published = false;
         while pending != 0 {
-            let skip = if is_seeded { self.random.u32(..pending.count_ones()) } else { 0 };
+            let skip = if is_seeded {
+                self.random.u32(..pending.count_ones())
+            } else {
+                0
+            };
             let index = lanes_of(pending).nth(skip as usize).unwrap_or_default();
             pending &= !(1 << index);
-            let longest = if is_seeded || self.state.watch.is_some() { SHORT_SLICE >> self.random.u32(..4) } else { SLICE };
-            let budget = self.random.u64(if longest == SLICE { SLICE / 2..=SLICE } else { 1..=longest });
+            let longest = if is_seeded || self.state.watch.is_some() {
+                SHORT_SLICE >> self.random.u32(..4)
+            } else {
+                SLICE
+            };
+            let budget = self.random.u64(if longest == SLICE {
+                SLICE / 2..=SLICE
+            } else {
+                1..=longest
+            });
 
             let start = worker.counters.warp_instructions;
             let warp = &mut self.warps[index];
@@ -182,7 +209,9 @@ impl<'a> Block<'a> {
             self.live &= !(1 << index);
         } else {
             let arrival = warp.arrival();
-            arrival.iter().for_each(|arrival| self.barriers.arrive(index, arrival));
+            arrival
+                .iter()
+                .for_each(|arrival| self.barriers.arrive(index, arrival));
             match arrival {
                 Some(arrival) if !arrival.waits => warp.pass_barrier(Votes::default()),
                 _ => self.blocked |= 1 << index,

@@ -56,7 +56,9 @@ impl<'a> Frames<'a> {
             code: kernel,
             caller: None,
             base: 1,
-            stack_limit: stack_limit.min(STACK_BYTES).saturating_add(kernel.frame_bytes),
+            stack_limit: stack_limit
+                .min(STACK_BYTES)
+                .saturating_add(kernel.frame_bytes),
             depth: 0,
             lanes,
         });
@@ -66,14 +68,19 @@ impl<'a> Frames<'a> {
     pub fn enter(&mut self, from: Position, callee: &'a Code, lanes: Mask) -> Option<usize> {
         let parent = self.frames[from.frame];
         if parent.lanes != lanes {
-            let is_twin = |frame: &Frame| frame.lanes != 0 && frame.caller == Some(from) && std::ptr::eq(frame.code, callee);
+            let is_twin = |frame: &Frame| {
+                frame.lanes != 0 && frame.caller == Some(from) && std::ptr::eq(frame.code, callee)
+            };
             if let Some(twin) = self.frames.iter().position(is_twin) {
                 self.frames[twin].lanes |= lanes;
                 return Some(twin);
             }
         }
         // The assembler adds the frames of other calls to the limit, since it can see them all.
-        let stack_limit = match self.chain(from).any(|at| std::ptr::eq(self[at.frame].code, callee)) {
+        let stack_limit = match self
+            .chain(from)
+            .any(|at| std::ptr::eq(self[at.frame].code, callee))
+        {
             true => parent.stack_limit.checked_sub(RECURSION_BYTES)?,
             false => parent.stack_limit.saturating_add(callee.frame_bytes),
         };
@@ -123,7 +130,9 @@ impl<'a> Frames<'a> {
                 true => (&mut a, &mut a_inside),
                 false => (&mut b, &mut b_inside),
             };
-            let Some(caller) = self[at.frame].caller else { break };
+            let Some(caller) = self[at.frame].caller else {
+                break;
+            };
             *inside = Some(at.frame);
             *at = caller;
         }

@@ -55,12 +55,17 @@ pub fn run<'a>(context: &'a Context<'a>) -> Result<(Counters, Profile), Box<Faul
         None => (options.workers.get(), 1),
     };
     let threads = context.launch.threads().next_multiple_of(LANES as u32);
-    let capacity = MULTIPROCESSORS * BLOCKS_PER_MULTIPROCESSOR.min(THREADS_PER_MULTIPROCESSOR / threads);
+    let capacity =
+        MULTIPROCESSORS * BLOCKS_PER_MULTIPROCESSOR.min(THREADS_PER_MULTIPROCESSOR / threads);
     let grid = Grid {
         context,
         shuffle: Shuffle::new(blocks, options.seed),
         state: Mutex::new(State {
-            turns: Turns::new(blocks, residents..=capacity as usize, workers.saturating_mul(4)),
+            turns: Turns::new(
+                blocks,
+                residents..=capacity as usize,
+                workers.saturating_mul(4),
+            ),
             spares: Vec::new(),
             unstarted_workers: workers - 1,
             sleeping_workers: 0,
@@ -73,7 +78,10 @@ pub fn run<'a>(context: &'a Context<'a>) -> Result<(Counters, Profile), Box<Faul
     };
     thread::scope(|scope| grid.work(scope));
 
-    let mut state = grid.state.into_inner().unwrap_or_else(PoisonError::into_inner);
+    let mut state = grid
+        .state
+        .into_inner()
+        .unwrap_or_else(PoisonError::into_inner);
     let kind = match state.verdict {
         Some(Verdict::Fault(fault)) => return Err(fault),
         Some(Verdict::Deadlock) => FaultKind::Deadlock,
@@ -81,7 +89,11 @@ pub fn run<'a>(context: &'a Context<'a>) -> Result<(Counters, Profile), Box<Faul
         None => FaultKind::Timeout,
     };
     // A block that failed while it was not yet resident is the likelier cause.
-    if let Some(fault) = state.turns.paused().find_map(|(block, _)| block.fault.take()) {
+    if let Some(fault) = state
+        .turns
+        .paused()
+        .find_map(|(block, _)| block.fault.take())
+    {
         return Err(fault);
     }
     let mut absent = state.turns.not_started();
@@ -103,7 +115,10 @@ impl<'a> Grid<'a> {
         while !context.is_stopped() && !state.turns.is_finished() {
             let Some(job) = state.turns.next_job() else {
                 state.sleeping_workers += 1;
-                state = self.work_appeared.wait(state).unwrap_or_else(PoisonError::into_inner);
+                state = self
+                    .work_appeared
+                    .wait(state)
+                    .unwrap_or_else(PoisonError::into_inner);
                 state.sleeping_workers -= 1;
                 continue;
             };
@@ -113,9 +128,15 @@ impl<'a> Grid<'a> {
             self.share_work(state, scope);
 
             let (number, mut block, has_turn) = match job {
-                Job::Resume { number, block, has_turn } => (number, block, has_turn),
+                Job::Resume {
+                    number,
+                    block,
+                    has_turn,
+                } => (number, block, has_turn),
                 Job::Start(number) => {
-                    let mut block = spare.take().unwrap_or_else(|| Box::new(Block::new(context)));
+                    let mut block = spare
+                        .take()
+                        .unwrap_or_else(|| Box::new(Block::new(context)));
                     block.start(context, self.shuffle.block(number));
                     (number, block, false)
                 }
@@ -128,7 +149,9 @@ impl<'a> Grid<'a> {
                 context.stop();
             }
             let finished = state.turns.pause(number, block, has_turn, pause);
-            state.spares.extend(finished.and_then(|block| spare.replace(block)));
+            state
+                .spares
+                .extend(finished.and_then(|block| spare.replace(block)));
             if state.is_deadlocked(context, pause) {
                 state.verdict.get_or_insert(Verdict::Deadlock);
                 context.stop();
@@ -140,7 +163,11 @@ impl<'a> Grid<'a> {
     }
 
     /// Unlocks, and brings in one more worker if there is enough to do.
-    fn share_work<'scope>(&'scope self, mut state: MutexGuard<State<'a>>, scope: &'scope Scope<'scope, '_>) {
+    fn share_work<'scope>(
+        &'scope self,
+        mut state: MutexGuard<State<'a>>,
+        scope: &'scope Scope<'scope, '_>,
+    ) {
         if state.sleeping_workers + state.unstarted_workers == 0 || !state.turns.has_spare_work() {
             return;
         }
@@ -151,7 +178,10 @@ impl<'a> Grid<'a> {
         state.unstarted_workers -= 1;
         drop(state);
         // If the system refuses a thread, the others do its share.
-        thread::Builder::new().name("devrt-emulator".to_owned()).spawn_scoped(scope, || self.work(scope)).ok();
+        thread::Builder::new()
+            .name("devrt-emulator".to_owned())
+            .spawn_scoped(scope, || self.work(scope))
+            .ok();
     }
 
     fn lock(&self) -> MutexGuard<'_, State<'a>> {
@@ -167,11 +197,19 @@ impl State<'_> {
             return false;
         }
         let activity = context.image.memory.activity();
-        self.standstill.take_if(|standstill| standstill.activity != activity);
-        let standstill = self.standstill.get_or_insert_with(|| Standstill { since: Instant::now(), activity, turns: 0 });
+        self.standstill
+            .take_if(|standstill| standstill.activity != activity);
+        let standstill = self.standstill.get_or_insert_with(|| Standstill {
+            since: Instant::now(),
+            activity,
+            turns: 0,
+        });
         standstill.turns += 1;
         standstill.since.elapsed() >= context.options.patience
-            && self.turns.closed_circle().is_some_and(|blocks| standstill.turns >= STUCK_TURNS * blocks)
+            && self
+                .turns
+                .closed_circle()
+                .is_some_and(|blocks| standstill.turns >= STUCK_TURNS * blocks)
     }
 }
 
@@ -185,7 +223,11 @@ struct Shuffle {
 impl Shuffle {
     fn new(blocks: u64, seed: Option<u64>) -> Self {
         let Some(mut random) = seed.map(fastrand::Rng::with_seed) else {
-            return Self { blocks, first: 0, step: 1 };
+            return Self {
+                blocks,
+                first: 0,
+                step: 1,
+            };
         };
         let is_coprime = |&step: &u64| {
             let (mut a, mut b) = (blocks, step);
@@ -195,10 +237,15 @@ impl Shuffle {
             a == 1
         };
         let step = (random.u64(..blocks)..blocks).find(is_coprime).unwrap_or(1);
-        Self { blocks, first: random.u64(..blocks), step }
+        Self {
+            blocks,
+            first: random.u64(..blocks),
+            step,
+        }
     }
 
     fn block(&self, number: u64) -> u64 {
-        ((u128::from(self.first) + u128::from(number) * u128::from(self.step)) % u128::from(self.blocks)) as u64
+        ((u128::from(self.first) + u128::from(number) * u128::from(self.step))
+            % u128::from(self.blocks)) as u64
     }
 }

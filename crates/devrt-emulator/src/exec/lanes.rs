@@ -66,7 +66,12 @@ impl<'l, 'a> Lanes<'l, 'a> {
         let rows = storage.registers.as_mut_ptr();
         let but_one = active & active.wrapping_sub(1);
         Self {
-            banks: [rows.wrapping_add(base), code.constants.as_ptr().cast_mut(), rows, rows],
+            banks: [
+                rows.wrapping_add(base),
+                code.constants.as_ptr().cast_mut(),
+                rows,
+                rows,
+            ],
             active,
             coverage: match active {
                 _ if but_one & but_one.wrapping_sub(1) == 0 => Coverage::Few,
@@ -123,18 +128,26 @@ impl<'l, 'a> Lanes<'l, 'a> {
         if self.coverage == Coverage::Few {
             return self.generate_singly(output, value);
         }
-        self.produce(output, #[inline(always)] |lanes, first| {
-            let mut values = [0; CHUNK];
-            for (index, slot) in values.iter_mut().enumerate() {
-                *slot = value(lanes, first + index);
-            }
-            values
-        });
+        self.produce(
+            output,
+            #[inline(always)]
+            |lanes, first| {
+                let mut values = [0; CHUNK];
+                for (index, slot) in values.iter_mut().enumerate() {
+                    *slot = value(lanes, first + index);
+                }
+                values
+            },
+        );
     }
 
     #[inline(always)]
     pub fn fill(&mut self, output: Slot, value: u64) {
-        self.generate(output, #[inline(always)] |_, _| value);
+        self.generate(
+            output,
+            #[inline(always)]
+            |_, _| value,
+        );
     }
 
     #[inline(always)]
@@ -157,7 +170,11 @@ impl<'l, 'a> Lanes<'l, 'a> {
     /// Comes first in any op whose effect other blocks may see, or that may see theirs.
     pub fn take_turn(&mut self) -> Outcome {
         self.block.used_turn = true;
-        if self.block.has_turn { Ok(()) } else { Err(Box::new(Stop::NeedsTurn)) }
+        if self.block.has_turn {
+            Ok(())
+        } else {
+            Err(Box::new(Stop::NeedsTurn))
+        }
     }
 
     /// Notes a change to memory that a spinning thread may be waiting for.
@@ -169,7 +186,9 @@ impl<'l, 'a> Lanes<'l, 'a> {
     /// Notes what the active lanes have polled, or where.
     pub fn observe(&mut self, slot: Slot) {
         let row = self.row(slot);
-        let digest = lanes_of(self.active).fold(0, |digest: u64, lane| digest.rotate_left(5).wrapping_add(row[lane]));
+        let digest = lanes_of(self.active).fold(0, |digest: u64, lane| {
+            digest.rotate_left(5).wrapping_add(row[lane])
+        });
         self.poll.observe(digest);
     }
 
@@ -194,10 +213,17 @@ pub fn vectorised<const N: usize>(f: impl Fn([u64; N]) -> u64 + Send + Sync + 's
     if !avx2::is_available() {
         return per_lane(f);
     }
-    let wide = as_handler(#[inline(always)] move |lanes, op| {
-        lanes.generate(op.output, #[inline(always)] |lanes, lane| f(lanes.inputs(op, lane)));
-        Ok(())
-    });
+    let wide = as_handler(
+        #[inline(always)]
+        move |lanes, op| {
+            lanes.generate(
+                op.output,
+                #[inline(always)]
+                |lanes, lane| f(lanes.inputs(op, lane)),
+            );
+            Ok(())
+        },
+    );
     #[cfg(target_arch = "x86_64")]
     // SAFETY: the host has the features, as checked above.
     return unsafe { avx2::compile(wide) };

@@ -48,7 +48,11 @@ pub struct Problem {
 
 #[cold]
 pub fn fault(kind: FaultKind, lane: usize, message: String) -> Box<Stop> {
-    Box::new(Stop::Fault(Problem { kind, lane, message }))
+    Box::new(Stop::Fault(Problem {
+        kind,
+        lane,
+        message,
+    }))
 }
 
 /// What all workers of a launch share.
@@ -102,19 +106,30 @@ impl<'a> Worker<'a> {
         if is_progress {
             self.context.image.memory.note_activity();
         }
-        if self.context.launch.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+        if self
+            .context
+            .launch
+            .deadline
+            .is_some_and(|deadline| Instant::now() >= deadline)
+        {
             self.context.stop();
         }
     }
 }
 
-pub fn run(kernel: &Kernel, launch: &Launch, options: &Options, stack_limit: u64) -> Result<Stats, LaunchError> {
+pub fn run(
+    kernel: &Kernel,
+    launch: &Launch,
+    options: &Options,
+    stack_limit: u64,
+) -> Result<Stats, LaunchError> {
     let image = &*kernel.image;
     let entry = image.entry(kernel.id).map_err(|(function, lacking)| {
         LaunchError::Fault(report::unsupported(kernel, function, lacking))
     })?;
-    let parameters = copy_parameters(launch.parameters)
-        .ok_or_else(|| LaunchError::Invalid("the host has no memory for the kernel's parameters".to_owned()))?;
+    let parameters = copy_parameters(launch.parameters).ok_or_else(|| {
+        LaunchError::Invalid("the host has no memory for the kernel's parameters".to_owned())
+    })?;
     let context = Context {
         image,
         launch,
@@ -139,6 +154,10 @@ pub fn run(kernel: &Kernel, launch: &Launch, options: &Options, stack_limit: u64
 fn copy_parameters(bytes: &[u8]) -> Option<Allocation> {
     let copy = Allocation::new(bytes.len() as u64, 16, Origin::Parameters, 0)?;
     // SAFETY: the allocation is new, and of this size.
-    unsafe { copy.window().host.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len()) };
+    unsafe {
+        copy.window()
+            .host
+            .copy_from_nonoverlapping(bytes.as_ptr(), bytes.len())
+    };
     Some(copy.moved_to(layout::PARAMETERS))
 }

@@ -34,23 +34,37 @@ impl Profile {
     pub fn absorb(&mut self, other: Self) {
         for (function, theirs) in other.0 {
             let ours = self.segments(function, theirs.len());
-            ours.iter_mut().zip(theirs).for_each(|(ours, theirs)| ours.add(theirs));
+            ours.iter_mut()
+                .zip(theirs)
+                .for_each(|(ours, theirs)| ours.add(theirs));
         }
     }
 
     fn segments(&mut self, function: FunctionId, count: usize) -> &mut [Runs] {
-        self.0.entry(function).or_insert_with(|| vec![Runs::default(); count])
+        self.0
+            .entry(function)
+            .or_insert_with(|| vec![Runs::default(); count])
     }
 
     pub fn entries(&self, image: &Image) -> Vec<ProfileEntry> {
         let mut lines = BTreeMap::<_, Runs>::new();
         for (&function, runs) in &self.0 {
             let name = &image.program.functions[function.0].name;
-            let segments = image.code(function).into_iter().flat_map(|code| &code.segments);
+            let segments = image
+                .code(function)
+                .into_iter()
+                .flat_map(|code| &code.segments);
             for (segment, &runs) in segments.zip(runs).filter(|(_, runs)| runs.warps > 0) {
                 for instruction in segment.span.clone() {
-                    let source = image.program.source(function, instruction as usize).into_iter().next();
-                    lines.entry((name, source.map(|source| (source.file, source.line)))).or_default().add(runs);
+                    let source = image
+                        .program
+                        .source(function, instruction as usize)
+                        .into_iter()
+                        .next();
+                    lines
+                        .entry((name, source.map(|source| (source.file, source.line))))
+                        .or_default()
+                        .add(runs);
                 }
             }
         }

@@ -32,7 +32,8 @@ pub struct Votes {
 impl Warp<'_> {
     /// An input of the instruction that a group waits at, in its first lane.
     pub fn operand(&self, group: &Group, input: usize) -> u32 {
-        self.row(group.at.frame, self.ending(group.at).inputs[input])[first_lane(group.lanes)] as u32
+        self.row(group.at.frame, self.ending(group.at).inputs[input])[first_lane(group.lanes)]
+            as u32
     }
 
     pub(super) fn wait_at_barrier(&mut self, group: Group) -> Outcome {
@@ -45,26 +46,39 @@ impl Warp<'_> {
             self.waiting.push(group);
             return Ok(());
         };
-        Err(fault(FaultKind::InvalidOperand, first_lane(group.lanes), message))
+        Err(fault(
+            FaultKind::InvalidOperand,
+            first_lane(group.lanes),
+            message,
+        ))
     }
 
     /// For a warp in which no lane can run. `None` means that none ever will.
     pub fn arrival(&self) -> Option<Arrival> {
         let first = self.waiting.first()?;
-        let mut arrival = Arrival { barrier: 0, expected_warps: None, waits: false, votes: Votes::default() };
+        let mut arrival = Arrival {
+            barrier: 0,
+            expected_warps: None,
+            waits: false,
+            votes: Votes::default(),
+        };
         for group in &self.waiting {
             let ending = self.ending(group.at);
-            let Flow::Barrier(kind) = ending.flow else { return None };
+            let Flow::Barrier(kind) = ending.flow else {
+                return None;
+            };
             let barrier = self.operand(group, 0) as usize;
             if !std::ptr::eq(group, first) && barrier != arrival.barrier {
                 return None;
             }
             arrival.barrier = barrier;
-            arrival.expected_warps = Some(self.operand(group, 1) / LANES as u32).filter(|&warps| warps > 0);
+            arrival.expected_warps =
+                Some(self.operand(group, 1) / LANES as u32).filter(|&warps| warps > 0);
             arrival.waits |= kind != Barrier::Arrive;
             if let Some(&predicate) = ending.inputs.get(2) {
                 arrival.votes.threads += group.lanes.count_ones();
-                arrival.votes.ayes += (self.row(group.at.frame, predicate).truths() & group.lanes).count_ones();
+                arrival.votes.ayes +=
+                    (self.row(group.at.frame, predicate).truths() & group.lanes).count_ones();
             }
         }
         Some(arrival)
@@ -81,17 +95,24 @@ impl Warp<'_> {
                 };
                 self.write(group.at.frame, output, &Row::splat(result), group.lanes);
             }
-            self.schedule.insert(group.part(group.lanes, ending.targets[0]), &self.frames);
+            self.schedule
+                .insert(group.part(group.lanes, ending.targets[0]), &self.frames);
         }
     }
 
     /// Carries out each collective whose members have all arrived.
     pub(super) fn complete_collectives(&mut self) {
         let mut seen: Mask = 0;
-        while let Some((kind, lane)) = self.waiting.iter().find_map(|group| match self.ending(group.at).flow {
-            Flow::Collective(kind) if group.lanes & !seen != 0 => Some((kind, first_lane(group.lanes & !seen))),
-            _ => None,
-        }) {
+        while let Some((kind, lane)) =
+            self.waiting
+                .iter()
+                .find_map(|group| match self.ending(group.at).flow {
+                    Flow::Collective(kind) if group.lanes & !seen != 0 => {
+                        Some((kind, first_lane(group.lanes & !seen)))
+                    }
+                    _ => None,
+                })
+        {
             let (members, present) = self.members(kind, lane);
             seen |= present;
             if members & !present == 0 {
@@ -103,16 +124,31 @@ impl Warp<'_> {
     /// The live lanes that `lane` waits for, and the lanes that wait for just those.
     fn members(&self, kind: Collective, lane: usize) -> (Mask, Mask) {
         let live = self.storage.live;
-        let alike = self.waiting.iter().filter(|group| self.ending(group.at).flow == Flow::Collective(kind));
+        let alike = self
+            .waiting
+            .iter()
+            .filter(|group| self.ending(group.at).flow == Flow::Collective(kind));
         let masks = alike.map(|group| (group, self.ending(group.at).inputs[0]));
-        let own = masks.clone().find(|(group, _)| group.lanes & (1 << lane) != 0);
-        let members = own.map_or(0, |(group, mask)| self.row(group.at.frame, mask)[lane] as Mask & live);
+        let own = masks
+            .clone()
+            .find(|(group, _)| group.lanes & (1 << lane) != 0);
+        let members = own.map_or(0, |(group, mask)| {
+            self.row(group.at.frame, mask)[lane] as Mask & live
+        });
         let agreeing = |(group, mask): (&Group, Slot)| {
             let row = self.row(group.at.frame, mask);
             let agrees = |mask| mask as Mask & live == members;
-            group.lanes & if mask.is_constant() { agrees(row[0]).bits() as Mask } else { row.lanes_where(agrees) }
+            group.lanes
+                & if mask.is_constant() {
+                    agrees(row[0]).bits() as Mask
+                } else {
+                    row.lanes_where(agrees)
+                }
         };
-        (members, masks.map(agreeing).fold(0, |all, lanes| all | lanes))
+        (
+            members,
+            masks.map(agreeing).fold(0, |all, lanes| all | lanes),
+        )
     }
 
     fn carry_out(&mut self, kind: Collective, lanes: Mask) {
@@ -132,7 +168,8 @@ impl Warp<'_> {
             for (result, &output) in results.iter().zip(&ending.outputs) {
                 self.write(group.at.frame, output, result, done);
             }
-            self.schedule.insert(group.part(done, ending.targets[0]), &self.frames);
+            self.schedule
+                .insert(group.part(done, ending.targets[0]), &self.frames);
             self.waiting[index].lanes &= !done;
         }
         self.waiting.retain(|group| group.lanes != 0);

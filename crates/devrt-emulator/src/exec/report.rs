@@ -9,14 +9,21 @@ use super::warp::Warp;
 use super::{Context, Problem};
 use crate::code::Flow;
 use crate::fault::ranges;
-use crate::row::{LANES, lanes_of};
 use crate::isa::Unsupported;
+use crate::row::{LANES, lanes_of};
 use crate::{Fault, FaultKind, Kernel, Place, Threads};
 
 /// The most calls in a backtrace, after a function's calls of itself have been folded into one.
 const BACKTRACE_DEPTH: usize = 32;
 
-pub fn thread_fault(context: &Context, block: &BlockState, warp: &Warp, at: Position, instruction: u32, problem: Problem) -> Box<Fault> {
+pub fn thread_fault(
+    context: &Context,
+    block: &BlockState,
+    warp: &Warp,
+    at: Position,
+    instruction: u32,
+    problem: Problem,
+) -> Box<Fault> {
     let thread = warp.storage.first_thread + problem.lane as u32;
     let threads = Threads {
         block: block.id,
@@ -41,26 +48,53 @@ pub fn unsupported(kernel: &Kernel, function: FunctionId, lacking: Unsupported) 
 pub fn lack(program: &Program, id: FunctionId, lacking: Unsupported) -> String {
     let function = &program.functions[id.0];
     match (lacking, &function.body) {
-        (Unsupported::Instruction(index), Some(body)) if let Some(place) = place(program, id, index) => {
-            format!("unsupported instruction `{}`{place}", body.instructions[index as usize].mnemonic)
+        (Unsupported::Instruction(index), Some(body))
+            if let Some(place) = place(program, id, index) =>
+        {
+            format!(
+                "unsupported instruction `{}`{place}",
+                body.instructions[index as usize].mnemonic
+            )
         }
-        _ => format!("the function `{}` is too large for the emulator", function.name),
+        _ => format!(
+            "the function `{}` is too large for the emulator",
+            function.name
+        ),
     }
 }
 
 pub fn barrier_deadlock(context: &Context, block: &Block) -> Box<Fault> {
     let message = "deadlock: every live thread of a block waits for threads that will never come";
-    new_fault(context, FaultKind::Deadlock, message.to_owned(), whereabouts(context, block))
+    new_fault(
+        context,
+        FaultKind::Deadlock,
+        message.to_owned(),
+        whereabouts(context, block),
+    )
 }
 
 /// A deadlock or timeout of the whole grid, of which `absent` blocks are yet to become resident.
-pub fn standstill(context: &Context, kind: FaultKind, blocks: &[&Block], absent: u64) -> Box<Fault> {
+pub fn standstill(
+    context: &Context,
+    kind: FaultKind,
+    blocks: &[&Block],
+    absent: u64,
+) -> Box<Fault> {
     let message = match kind {
-        FaultKind::Deadlock => "deadlock: every live thread waits or repeats itself, and nothing else is writing",
+        FaultKind::Deadlock => {
+            "deadlock: every live thread waits or repeats itself, and nothing else is writing"
+        }
         _ => "timeout: the kernel was still running when its time ran out",
     };
-    let mut threads: Vec<_> = blocks.iter().flat_map(|block| whereabouts(context, block)).collect();
-    threads.sort_by_key(|Threads { block: [x, y, z], .. }| [*z, *y, *x]);
+    let mut threads: Vec<_> = blocks
+        .iter()
+        .flat_map(|block| whereabouts(context, block))
+        .collect();
+    threads.sort_by_key(
+        |Threads {
+             block: [x, y, z], ..
+         }| [*z, *y, *x],
+    );
     let mut fault = new_fault(context, kind, message.to_owned(), threads);
     if absent > 0 {
         fault.notes.push(match kind {
@@ -73,9 +107,22 @@ pub fn standstill(context: &Context, kind: FaultKind, blocks: &[&Block], absent:
     fault
 }
 
-fn new_fault(context: &Context, kind: FaultKind, message: String, threads: Vec<Threads>) -> Box<Fault> {
-    let kernel = context.image.program.functions[context.entry.function.0].name.clone();
-    Box::new(Fault { kind, kernel, message, threads, notes: Vec::new() })
+fn new_fault(
+    context: &Context,
+    kind: FaultKind,
+    message: String,
+    threads: Vec<Threads>,
+) -> Box<Fault> {
+    let kernel = context.image.program.functions[context.entry.function.0]
+        .name
+        .clone();
+    Box::new(Fault {
+        kind,
+        kernel,
+        message,
+        threads,
+        notes: Vec::new(),
+    })
 }
 
 /// All live threads of a block, grouped by state and place.
@@ -84,17 +131,46 @@ fn whereabouts(context: &Context, block: &Block) -> Vec<Threads> {
     for warp in &block.warps {
         let schedule = &warp.schedule;
         let interrupted = warp.interrupted.iter().map(|(group, _)| group);
-        let runnable = schedule.ready.iter().chain(&schedule.spinning).chain(&schedule.resting).chain(interrupted);
-        let state = if block.state.watch.is_some() { "looping" } else { "running" };
-        let runnable = runnable.map(|group| (group, state.to_owned(), next_instruction(context, warp, group.at)));
-        let waiting = warp.waiting.iter().map(|group| (group, awaited(block, warp, group), warp.ending(group.at).instruction));
+        let runnable = schedule
+            .ready
+            .iter()
+            .chain(&schedule.spinning)
+            .chain(&schedule.resting)
+            .chain(interrupted);
+        let state = if block.state.watch.is_some() {
+            "looping"
+        } else {
+            "running"
+        };
+        let runnable = runnable.map(|group| {
+            (
+                group,
+                state.to_owned(),
+                next_instruction(context, warp, group.at),
+            )
+        });
+        let waiting = warp.waiting.iter().map(|group| {
+            (
+                group,
+                awaited(block, warp, group),
+                warp.ending(group.at).instruction,
+            )
+        });
         for (group, state, instruction) in runnable.chain(waiting) {
             let backtrace = backtrace(context, warp, group.at, instruction);
             let threads = lanes_of(group.lanes).map(|lane| warp.storage.first_thread + lane as u32);
             let threads = threads.map(|thread| thread..=thread);
-            match all.iter_mut().find(|other| other.state == state && other.backtrace == backtrace) {
+            match all
+                .iter_mut()
+                .find(|other| other.state == state && other.backtrace == backtrace)
+            {
                 Some(other) => other.threads.extend(threads),
-                None => all.push(Threads { block: block.state.id, threads: threads.collect(), state, backtrace }),
+                None => all.push(Threads {
+                    block: block.state.id,
+                    threads: threads.collect(),
+                    state,
+                    backtrace,
+                }),
             }
         }
     }
@@ -113,7 +189,9 @@ fn awaited(block: &Block, warp: &Warp, group: &Group) -> String {
     let arrived = block.barriers.gates[first as usize].arrivals as usize * LANES;
     match warp.operand(group, 1) {
         0 => format!("waiting at barrier {first}"),
-        expected => format!("waiting at barrier {first} (whole warps make {arrived} of its {expected} threads)"),
+        expected => format!(
+            "waiting at barrier {first} (whole warps make {arrived} of its {expected} threads)"
+        ),
     }
 }
 
@@ -121,27 +199,47 @@ fn awaited(block: &Block, warp: &Warp, group: &Group) -> String {
 fn next_instruction(context: &Context, warp: &Warp, at: Position) -> u32 {
     let code = warp.frames[at.frame].code;
     let span = code.segments[at.segment].span.clone();
-    let has_line = |&instruction: &u32| !context.image.program.source(code.function, instruction as usize).is_empty();
+    let has_line = |&instruction: &u32| {
+        !context
+            .image
+            .program
+            .source(code.function, instruction as usize)
+            .is_empty()
+    };
     span.clone().find(has_line).unwrap_or(span.start)
 }
 
 fn backtrace(context: &Context, warp: &Warp, at: Position, instruction: u32) -> Vec<Place> {
     let program = &context.image.program;
     let function = |at: Position| warp.frames[at.frame].code.function;
-    let callers = warp.frames.chain(at).skip(1).map(|at| (function(at), warp.ending(at).instruction));
-    let mut calls: Vec<_> = std::iter::once((function(at), instruction)).chain(callers).collect();
+    let callers = warp
+        .frames
+        .chain(at)
+        .skip(1)
+        .map(|at| (function(at), warp.ending(at).instruction));
+    let mut calls: Vec<_> = std::iter::once((function(at), instruction))
+        .chain(callers)
+        .collect();
     calls.dedup();
     if calls.len() > BACKTRACE_DEPTH {
         calls.drain(BACKTRACE_DEPTH / 2..calls.len() - BACKTRACE_DEPTH / 2);
     }
-    calls.into_iter().filter_map(|(function, index)| place(program, function, index)).collect()
+    calls
+        .into_iter()
+        .filter_map(|(function, index)| place(program, function, index))
+        .collect()
 }
 
 fn place(program: &Program, id: FunctionId, instruction: u32) -> Option<Place> {
     let function = &program.functions[id.0];
     Some(Place {
         function: function.name.clone(),
-        ptx_line: function.body.as_ref()?.instructions.get(instruction as usize)?.line,
+        ptx_line: function
+            .body
+            .as_ref()?
+            .instructions
+            .get(instruction as usize)?
+            .line,
         source: program.source(id, instruction as usize),
     })
 }

@@ -22,12 +22,20 @@ pub struct Group {
 
 impl Group {
     pub fn new(lanes: Mask, at: Position) -> Self {
-        Self { lanes, at, poll: Poll::default() }
+        Self {
+            lanes,
+            at,
+            poll: Poll::default(),
+        }
     }
 
     /// Some of the lanes, at another segment of the same call.
     pub fn part(self, lanes: Mask, segment: usize) -> Self {
-        Self { lanes, at: Position { segment, ..self.at }, ..self }
+        Self {
+            lanes,
+            at: Position { segment, ..self.at },
+            ..self
+        }
     }
 }
 
@@ -100,7 +108,10 @@ impl Schedule {
     /// The segment of its frame from which a running group may have to give way or merge.
     #[inline]
     pub fn horizon(&self, frame: usize, frames: &Frames) -> usize {
-        let end = Position { frame, segment: usize::MAX };
+        let end = Position {
+            frame,
+            segment: usize::MAX,
+        };
         match self.ready.last() {
             _ if !self.spinning.is_empty() => 0,
             Some(next) if next.at.frame == frame => next.at.segment,
@@ -131,7 +142,8 @@ impl Schedule {
         self.issued = 0;
         if self.lanes() & !ran != 0 {
             self.wake_spinners(frames);
-            self.resting.extend(self.ready.extract_if(.., |group| group.lanes & ran != 0));
+            self.resting
+                .extend(self.ready.extract_if(.., |group| group.lanes & ran != 0));
         }
     }
 

@@ -23,7 +23,11 @@ enum State<B> {
 
 pub enum Job<B> {
     Start(u64),
-    Resume { number: u64, block: B, has_turn: bool },
+    Resume {
+        number: u64,
+        block: B,
+        has_turn: bool,
+    },
 }
 
 pub struct Turns<B> {
@@ -98,7 +102,11 @@ impl<B> Turns<B> {
 
     fn resume(&mut self, number: u64, has_turn: bool) -> Option<Job<B>> {
         match self.unfinished.insert(number, State::Running)? {
-            State::AwaitsTurn(block) | State::AwaitsWorker(block) => Some(Job::Resume { number, block, has_turn }),
+            State::AwaitsTurn(block) | State::AwaitsWorker(block) => Some(Job::Resume {
+                number,
+                block,
+                has_turn,
+            }),
             State::Running => None,
         }
     }
@@ -136,22 +144,31 @@ impl<B> Turns<B> {
 
     /// Whether it is worth waking or starting another worker.
     pub fn has_spare_work(&self) -> bool {
-        !self.awaiting_worker.is_empty() || (self.started < self.total && self.ahead() <= self.lookahead / 2)
+        !self.awaiting_worker.is_empty()
+            || (self.started < self.total && self.ahead() <= self.lookahead / 2)
     }
 
     /// The number of resident blocks, if no other block is running or can join them.
     pub fn closed_circle(&self) -> Option<usize> {
         let is_full = self.resident.len() >= self.max_residents || self.admitted == self.total;
-        let all_wait = || self.unfinished.values().all(|state| matches!(state, State::AwaitsTurn(_)));
+        let all_wait = || {
+            self.unfinished
+                .values()
+                .all(|state| matches!(state, State::AwaitsTurn(_)))
+        };
         (is_full && all_wait()).then_some(self.resident.len())
     }
 
     /// The blocks that no worker has, in order, and whether each is resident.
     pub fn paused(&mut self) -> impl Iterator<Item = (&mut B, bool)> {
-        self.unfinished.iter_mut().filter_map(|(&number, state)| match state {
-            State::AwaitsTurn(block) | State::AwaitsWorker(block) => Some((block, number < self.admitted)),
-            State::Running => None,
-        })
+        self.unfinished
+            .iter_mut()
+            .filter_map(|(&number, state)| match state {
+                State::AwaitsTurn(block) | State::AwaitsWorker(block) => {
+                    Some((block, number < self.admitted))
+                }
+                State::Running => None,
+            })
     }
 
     pub fn not_started(&self) -> u64 {

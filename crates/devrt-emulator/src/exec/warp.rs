@@ -39,8 +39,19 @@ enum Break {
 
 impl<'a> Warp<'a> {
     pub fn new(index: u32) -> Self {
-        let storage = Storage { registers: Vec::new(), stack: Stack::new(), first_thread: index * LANES as u32, live: 0 };
-        Self { storage, frames: Frames::default(), schedule: Schedule::default(), waiting: Vec::new(), interrupted: None }
+        let storage = Storage {
+            registers: Vec::new(),
+            stack: Stack::new(),
+            first_thread: index * LANES as u32,
+            live: 0,
+        };
+        Self {
+            storage,
+            frames: Frames::default(),
+            schedule: Schedule::default(),
+            waiting: Vec::new(),
+            interrupted: None,
+        }
     }
 
     /// Readies a new or finished warp for a block.
@@ -48,19 +59,36 @@ impl<'a> Warp<'a> {
         let first = self.storage.first_thread;
         let live = low_bits(context.launch.threads() - first) as Mask;
         self.storage.live = live;
-        self.storage.stack.reset(layout::stack_address(block, first));
+        self.storage
+            .stack
+            .reset(layout::stack_address(block, first));
         self.frames.reset(context.entry, live, context.stack_limit);
         self.make_room(0);
-        self.schedule.reset(Group::new(live, Position { frame: 0, segment: 0 }));
+        self.schedule.reset(Group::new(
+            live,
+            Position {
+                frame: 0,
+                segment: 0,
+            },
+        ));
     }
 
     /// Runs for about `budget` instructions, or until no lane can go on.
-    pub fn run(&mut self, block: &mut BlockState<'a>, worker: &mut Worker<'a>, budget: u64) -> Result<(), Halt> {
+    pub fn run(
+        &mut self,
+        block: &mut BlockState<'a>,
+        worker: &mut Worker<'a>,
+        budget: u64,
+    ) -> Result<(), Halt> {
         let start = worker.counters.warp_instructions;
         if self.interrupted.is_none() {
             self.schedule.begin_slice(&self.frames);
         }
-        while let Some((mut group, op)) = self.interrupted.take().or_else(|| Some((self.schedule.next()?, 0))) {
+        while let Some((mut group, op)) = self
+            .interrupted
+            .take()
+            .or_else(|| Some((self.schedule.next()?, 0)))
+        {
             let reason = self.advance(&mut group, op, block, worker, start + budget);
             let segment = &self.frames[group.at.frame].code.segments[group.at.segment];
             let ending = &segment.ending;
@@ -71,7 +99,10 @@ impl<'a> Warp<'a> {
                     self.jump(group, group.lanes & !taken, ending.targets[1], block);
                     (0, Ok(self.jump(group, taken, ending.targets[0], block)))
                 }
-                Break::Ending => (ending.instruction, self.follow(group, ending, block, worker.context)),
+                Break::Ending => (
+                    ending.instruction,
+                    self.follow(group, ending, block, worker.context),
+                ),
                 Break::Stop(op, stop) => {
                     self.interrupted = Some((group, op));
                     (segment.ops[op].instruction, Err(stop))
@@ -80,28 +111,49 @@ impl<'a> Warp<'a> {
             if let Err(stop) = outcome {
                 return Err(match *stop {
                     Stop::NeedsTurn => Halt::NeedsTurn,
-                    Stop::Fault(problem) => {
-                        Halt::Fault(report::thread_fault(worker.context, block, self, group.at, instruction, problem))
-                    }
+                    Stop::Fault(problem) => Halt::Fault(report::thread_fault(
+                        worker.context,
+                        block,
+                        self,
+                        group.at,
+                        instruction,
+                        problem,
+                    )),
                 });
             }
             if worker.counters.warp_instructions >= start + budget {
                 break;
             }
         }
-        self.schedule.end_slice(worker.counters.warp_instructions - start, &self.frames);
+        self.schedule
+            .end_slice(worker.counters.warp_instructions - start, &self.frames);
         Ok(())
     }
 
     /// The inner loop: runs a group from segment to segment while nothing else needs deciding.
     #[inline(always)]
-    fn advance(&mut self, group: &mut Group, mut first_op: usize, block: &mut BlockState<'a>, worker: &mut Worker<'a>, until: u64) -> Break {
+    fn advance(
+        &mut self,
+        group: &mut Group,
+        mut first_op: usize,
+        block: &mut BlockState<'a>,
+        worker: &mut Worker<'a>,
+        until: u64,
+    ) -> Break {
         let frame = self.frames[group.at.frame];
         let horizon = self.schedule.horizon(group.at.frame, &self.frames);
         let is_watched = block.watch.is_some();
         let start = worker.counters.warp_instructions;
         // SAFETY: the only ops run below are those of `frame.code`.
-        let mut lanes = unsafe { Lanes::new(group.lanes, (frame.code, frame.base), &mut self.storage, block, worker) };
+        let mut lanes = unsafe {
+            Lanes::new(
+                group.lanes,
+                (frame.code, frame.base),
+                &mut self.storage,
+                block,
+                worker,
+            )
+        };
         (lanes.poll, lanes.stack_limit) = (group.poll, frame.stack_limit);
         let width = u64::from(group.lanes.count_ones());
         let mut looped = false;
@@ -111,12 +163,17 @@ impl<'a> Warp<'a> {
             let segment = &frame.code.segments[index];
             for op in &segment.ops[first_op..] {
                 if let Err(stop) = (op.run)(&mut lanes, op) {
-                    let op = segment.ops.iter().take_while(|other| !std::ptr::eq(*other, op)).count();
+                    let op = segment
+                        .ops
+                        .iter()
+                        .take_while(|other| !std::ptr::eq(*other, op))
+                        .count();
                     break 'segments Break::Stop(op, stop);
                 }
             }
             first_op = 0;
-            lanes.worker.counters.warp_instructions += u64::from(segment.span.end - segment.span.start);
+            lanes.worker.counters.warp_instructions +=
+                u64::from(segment.span.end - segment.span.start);
             if let Some(profile) = &mut lanes.worker.profile {
                 profile.record(frame.code, index, width);
             }
@@ -164,7 +221,13 @@ impl<'a> Warp<'a> {
         }
     }
 
-    fn follow(&mut self, group: Group, ending: &Ending, block: &mut BlockState, context: &Context<'a>) -> Outcome {
+    fn follow(
+        &mut self,
+        group: Group,
+        ending: &Ending,
+        block: &mut BlockState,
+        context: &Context<'a>,
+    ) -> Outcome {
         let mut rest = group.lanes;
         match ending.flow {
             Flow::Jump | Flow::Branch => self.jump(group, rest, ending.targets[0], block),
@@ -182,16 +245,28 @@ impl<'a> Warp<'a> {
             Flow::Call => {
                 while rest != 0 {
                     let (callee, lanes) = self.alike(group, rest, ending.inputs[0], u64::MAX);
-                    self.call(Group { lanes, ..group }, callee, &ending.inputs[1..], context)?;
+                    self.call(
+                        Group { lanes, ..group },
+                        callee,
+                        &ending.inputs[1..],
+                        context,
+                    )?;
                     rest &= !lanes;
                 }
             }
             Flow::Return => match self.frames[group.at.frame].caller {
                 Some(caller) => {
                     let call = self.ending(caller);
-                    self.pass(group.lanes, (group.at.frame, &ending.inputs), (caller.frame, &call.outputs));
+                    self.pass(
+                        group.lanes,
+                        (group.at.frame, &ending.inputs),
+                        (caller.frame, &call.outputs),
+                    );
                     self.frames.leave(group.at.frame, group.lanes);
-                    let at = Position { segment: call.targets[0], ..caller };
+                    let at = Position {
+                        segment: call.targets[0],
+                        ..caller
+                    };
                     self.schedule.insert(Group { at, ..group }, &self.frames);
                 }
                 None => self.exit(group),
@@ -212,35 +287,82 @@ impl<'a> Warp<'a> {
         let value = row[first_lane(lanes)] & bits;
         match slot.is_constant() {
             true => (value, lanes),
-            false => (value, lanes & row.lanes_where(|other| other & bits == value)),
+            false => (
+                value,
+                lanes & row.lanes_where(|other| other & bits == value),
+            ),
         }
     }
 
-    fn call(&mut self, group: Group, address: u64, arguments: &[Slot], context: &Context<'a>) -> Outcome {
+    fn call(
+        &mut self,
+        group: Group,
+        address: u64,
+        arguments: &[Slot],
+        context: &Context<'a>,
+    ) -> Outcome {
         let lane = first_lane(group.lanes);
-        let is_callable = |id: &devrt_ptx::FunctionId| context.image.program.functions.get(id.0).is_some_and(|f| !f.is_kernel);
-        let callee = layout::function_at(address).filter(is_callable).ok_or_else(|| {
-            let message = format!("call through {address:#x}, which is not the address of a device function");
-            fault(FaultKind::InvalidOperand, lane, message)
-        })?;
+        let is_callable = |id: &devrt_ptx::FunctionId| {
+            context
+                .image
+                .program
+                .functions
+                .get(id.0)
+                .is_some_and(|f| !f.is_kernel)
+        };
+        let callee = layout::function_at(address)
+            .filter(is_callable)
+            .ok_or_else(|| {
+                let message = format!(
+                    "call through {address:#x}, which is not the address of a device function"
+                );
+                fault(FaultKind::InvalidOperand, lane, message)
+            })?;
         let callee = context.image.code(callee).map_err(|lacking| {
-            fault(FaultKind::Unsupported, lane, report::lack(&context.image.program, callee, lacking))
+            fault(
+                FaultKind::Unsupported,
+                lane,
+                report::lack(&context.image.program, callee, lacking),
+            )
         })?;
-        let frame = self.frames.enter(group.at, callee, group.lanes).ok_or_else(|| {
-            let depth = self.frames.chain(group.at).count();
-            let message = format!("stack overflow at a depth of {depth} calls; the limit is {} bytes", context.stack_limit);
-            fault(FaultKind::StackOverflow, lane, message)
-        })?;
+        let frame = self
+            .frames
+            .enter(group.at, callee, group.lanes)
+            .ok_or_else(|| {
+                let depth = self.frames.chain(group.at).count();
+                let message = format!(
+                    "stack overflow at a depth of {depth} calls; the limit is {} bytes",
+                    context.stack_limit
+                );
+                fault(FaultKind::StackOverflow, lane, message)
+            })?;
         self.make_room(frame);
-        self.pass(group.lanes, (group.at.frame, arguments), (frame, &callee.parameters));
-        self.schedule.insert(Group { at: Position { frame, segment: 0 }, ..group }, &self.frames);
+        self.pass(
+            group.lanes,
+            (group.at.frame, arguments),
+            (frame, &callee.parameters),
+        );
+        self.schedule.insert(
+            Group {
+                at: Position { frame, segment: 0 },
+                ..group
+            },
+            &self.frames,
+        );
         Ok(())
     }
 
     /// Copies arguments or results. Those that a mismatched prototype leaves out are poison.
-    fn pass(&mut self, lanes: Mask, (from, values): (usize, &[Slot]), (to, slots): (usize, &[Slot])) {
+    fn pass(
+        &mut self,
+        lanes: Mask,
+        (from, values): (usize, &[Slot]),
+        (to, slots): (usize, &[Slot]),
+    ) {
         for (index, &slot) in slots.iter().enumerate() {
-            let value = values.get(index).map_or(Row::POISONED, |&value| *self.row(from, value));
+            let value = values
+                .get(index)
+                .map_or(Row::POISONED, |&value| *self.row(from, value));
             self.write(to, slot, &value, lanes);
         }
     }
@@ -269,7 +391,11 @@ impl<'a> Warp<'a> {
 
     pub fn write(&mut self, frame: usize, output: Slot, value: &Row, lanes: Mask) {
         let unless_exited = lanes | !self.storage.live;
-        let mask = if unless_exited == Mask::MAX { Mask::MAX } else { lanes };
+        let mask = if unless_exited == Mask::MAX {
+            Mask::MAX
+        } else {
+            lanes
+        };
         self.storage.registers[self.frames[frame].base + output.index()].blend(value, mask);
     }
 }

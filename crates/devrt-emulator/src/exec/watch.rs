@@ -24,24 +24,38 @@ pub struct Probes {
 
 impl Default for Probes {
     fn default() -> Self {
-        Self { effort: 0, interval: FIRST_INTERVAL }
+        Self {
+            effort: 0,
+            interval: FIRST_INTERVAL,
+        }
     }
 }
 
 impl Probes {
     /// Starts or ends a watch as is due, after a round of the block's warps.
-    pub fn is_stuck(&mut self, watch: &mut Option<Box<Watch>>, effort: u64, warps: &[Warp]) -> bool {
+    pub fn is_stuck(
+        &mut self,
+        watch: &mut Option<Box<Watch>>,
+        effort: u64,
+        warps: &[Warp],
+    ) -> bool {
         match watch {
             Some(current) if current.allowance > 0 => return current.end_round(warps),
             Some(_) => {
                 *watch = None;
-                *self = Self { effort: 0, interval: (2 * self.interval).min(LAST_INTERVAL) };
+                *self = Self {
+                    effort: 0,
+                    interval: (2 * self.interval).min(LAST_INTERVAL),
+                };
             }
             None => self.effort += effort,
         }
         if self.effort >= self.interval {
             let allowance = self.interval / 256 + (8 * LANES * warps.len()) as u64;
-            *watch = Some(Box::new(Watch { allowance, ..Watch::default() }));
+            *watch = Some(Box::new(Watch {
+                allowance,
+                ..Watch::default()
+            }));
         }
         false
     }
@@ -80,13 +94,21 @@ impl Watch {
             return;
         }
         self.sampled[index] |= group.lanes;
-        let calls = warp.frames.chain(group.at).map(|at| (warp.frames[at.frame].code.function.0, at.segment));
-        let place = calls.fold(0, |hash, (function, segment)| mix(mix(hash, function as u64), segment as u64));
+        let calls = warp
+            .frames
+            .chain(group.at)
+            .map(|at| (warp.frames[at.frame].code.function.0, at.segment));
+        let place = calls.fold(0, |hash, (function, segment)| {
+            mix(mix(hash, function as u64), segment as u64)
+        });
         let registers = &storage.registers[1..warp.frames[group.at.frame].end()];
         for lane in lanes_of(group.lanes) {
             let stack = &storage.stack.rows[..storage.stack.tops[lane].div_ceil(8) as usize];
             let thread = mix(place, u64::from(storage.first_thread) + lane as u64);
-            let state = registers.iter().chain(stack).fold(thread, |hash, row| mix(hash, row[lane]));
+            let state = registers
+                .iter()
+                .chain(stack)
+                .fold(thread, |hash, row| mix(hash, row[lane]));
             if !self.is_news(state, 1 + (registers.len() + stack.len()) as u64 / 256) {
                 self.repeated[index] |= 1 << lane;
             }
@@ -106,7 +128,10 @@ impl Watch {
     /// Whether the block is stuck.
     fn end_round(&mut self, warps: &[Warp]) -> bool {
         self.sampled = [0; LANES];
-        let all_repeat = warps.iter().zip(self.repeated).all(|(warp, repeated)| warp.schedule.lanes() & !repeated == 0);
+        let all_repeat = warps
+            .iter()
+            .zip(self.repeated)
+            .all(|(warp, repeated)| warp.schedule.lanes() & !repeated == 0);
         !std::mem::take(&mut self.had_news) && all_repeat
     }
 }

@@ -20,10 +20,14 @@ type Update = Box<dyn Fn(u64, [u64; 2], bool) -> u64 + Send + Sync>;
 
 impl Decoder<'_> {
     pub(super) fn atomic(&mut self, opcode: &str) -> Option<()> {
-        let operation = self.modifiers.take_any(&["add", "inc", "dec", "min", "max", "and", "or", "xor", "exch", "cas"])?;
+        let operation = self.modifiers.take_any(&[
+            "add", "inc", "dec", "min", "max", "and", "or", "xor", "exch", "cas",
+        ])?;
         self.modifiers.take("noftz");
         let transfer = self.transfer().filter(|transfer| transfer.ty.size() >= 2)?;
-        let (results, rest) = self.operands.split_at_checked(usize::from(opcode == "atom"))?;
+        let (results, rest) = self
+            .operands
+            .split_at_checked(usize::from(opcode == "atom"))?;
         let (place, operands) = rest.split_first()?;
         let operands = operands.get(..1 + usize::from(operation == "cas"))?;
         let address = self.address(place, transfer.space)?;
@@ -35,11 +39,21 @@ impl Decoder<'_> {
                 inputs.push(self.source(elements(operand).get(element)?, transfer.ty)?);
             }
             let access = transfer.access(Action::Atomic, address, element);
-            olds.push(self.code.fetch(handler(access, update(operation, transfer.ty)?), &inputs));
+            olds.push(
+                self.code
+                    .fetch(handler(access, update(operation, transfer.ty)?), &inputs),
+            );
         }
         let registers: &[Operand] = results.first().map_or(&[], elements);
-        let registers: Vec<Slot> = registers.iter().map(|register| self.destination(register)).collect::<Option<_>>()?;
-        registers.into_iter().zip(olds).rev().for_each(|(register, old)| self.code.assign(register, old));
+        let registers: Vec<Slot> = registers
+            .iter()
+            .map(|register| self.destination(register))
+            .collect::<Option<_>>()?;
+        registers
+            .into_iter()
+            .zip(olds)
+            .rev()
+            .for_each(|(register, old)| self.code.assign(register, old));
         Some(())
     }
 }
@@ -53,7 +67,13 @@ fn update(operation: &str, ty: Type) -> Option<Update> {
     Some(match operation {
         "add" => Box::new(|old, [b, _], _| old.wrapping_add(b)),
         "inc" => Box::new(move |old, [b, _], _| if old >= b & mask { 0 } else { old + 1 }),
-        "dec" => Box::new(move |old, [b, _], _| if old == 0 || old > b & mask { b } else { old - 1 }),
+        "dec" => Box::new(move |old, [b, _], _| {
+            if old == 0 || old > b & mask {
+                b
+            } else {
+                old - 1
+            }
+        }),
         "min" => Box::new(move |old, [b, _], _| int.read(old).min(int.read(b)) as u64),
         "max" => Box::new(move |old, [b, _], _| int.read(old).max(int.read(b)) as u64),
         "and" => Box::new(|old, [b, _], _| old & b),
@@ -73,7 +93,9 @@ fn float_sum(ty: Type, format: Format) -> Update {
             let flush = |bits| if is_global { format.flush(bits) } else { bits };
             flush((f32::read(flush(old)) + f32::read(flush(b))).bits())
         }),
-        Type::F16x2 | Type::Bf16x2 => Box::new(move |old, [b, _], _| add(old, b) | add(old >> 16, b >> 16) << 16),
+        Type::F16x2 | Type::Bf16x2 => {
+            Box::new(move |old, [b, _], _| add(old, b) | add(old >> 16, b >> 16) << 16)
+        }
         _ => Box::new(move |old, [b, _], _| add(old, b)),
     }
 }

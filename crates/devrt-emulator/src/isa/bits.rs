@@ -17,7 +17,10 @@ impl Decoder<'_> {
         match opcode {
             "not" => self.apply(vectorised(|[a]| !a), &[ty]),
             "cnot" => self.apply(per_lane(move |[a]| (a & mask == 0).into()), &[ty]),
-            "lop3" => self.apply(per_lane(|[a, b, c, table]| look_up([a, b, c], table)), &[ty; 4]),
+            "lop3" => self.apply(
+                per_lane(|[a, b, c, table]| look_up([a, b, c], table)),
+                &[ty; 4],
+            ),
             _ => self.apply(connective(opcode)?, &[ty, ty]),
         }
     }
@@ -33,7 +36,13 @@ impl Decoder<'_> {
         }
         let (ty, int) = self.integer_type()?;
         let run = match opcode {
-            "shl" => vectorised(|[a, count]| if count & NOT_FOUND < 64 { a << (count & 63) } else { 0 }),
+            "shl" => vectorised(|[a, count]| {
+                if count & NOT_FOUND < 64 {
+                    a << (count & 63)
+                } else {
+                    0
+                }
+            }),
             _ => by_integer!(int, right(int.signed)),
         };
         self.apply(run, &[ty, U32])
@@ -52,7 +61,11 @@ impl Decoder<'_> {
 
     /// The bits of a count that `.wrap` or `.clamp` looks at.
     fn count_mask(&mut self) -> Option<u64> {
-        Some(if self.modifiers.take_any(&["wrap", "clamp"])? == "wrap" { 31 } else { u32::MAX.into() })
+        Some(if self.modifiers.take_any(&["wrap", "clamp"])? == "wrap" {
+            31
+        } else {
+            u32::MAX.into()
+        })
     }
 
     pub(super) fn bit_search(&mut self, opcode: &str) -> Option<()> {
@@ -62,13 +75,20 @@ impl Decoder<'_> {
             "popc" => per_lane(move |[a]| (a & mask).count_ones().into()),
             "clz" => per_lane(move |[a]| ((a & mask).leading_zeros() - unused).into()),
             "brev" => per_lane(move |[a]| a.reverse_bits() >> unused),
-            "fns" => return self.apply(per_lane(|[a, base, n]| nth_set(a as u32, base as u32, n as i32)), &[U32; 3]),
+            "fns" => {
+                return self.apply(
+                    per_lane(|[a, base, n]| nth_set(a as u32, base as u32, n as i32)),
+                    &[U32; 3],
+                );
+            }
             _ => {
                 let as_shift = self.modifiers.take("shiftamt");
                 per_lane(move |[a]| {
                     let a = int.read(a);
                     let position = (if a < 0 { !a } else { a }).checked_ilog2();
-                    position.map_or(NOT_FOUND, |at| if as_shift { int.width - 1 - at } else { at }.into())
+                    position.map_or(NOT_FOUND, |at| {
+                        if as_shift { int.width - 1 - at } else { at }.into()
+                    })
                 })
             }
         };
@@ -80,7 +100,13 @@ impl Decoder<'_> {
         let byte = |operand: u64| operand as u32 & 0xff;
         match opcode {
             "bfe" => {
-                let run = per_lane(move |[a, start, length]| lowest((int.read(a) >> byte(start).min(64)) as u64, byte(length), int));
+                let run = per_lane(move |[a, start, length]| {
+                    lowest(
+                        (int.read(a) >> byte(start).min(64)) as u64,
+                        byte(length),
+                        int,
+                    )
+                });
                 self.apply(run, &[ty, U32, U32])
             }
             "bfi" => {
@@ -92,11 +118,19 @@ impl Decoder<'_> {
             }
             "bmsk" => {
                 let mask = self.count_mask()?;
-                self.apply(per_lane(move |[start, length]| low_bits((length & mask) as u32).unbounded_shl((start & mask) as u32)), &[U32; 2])
+                self.apply(
+                    per_lane(move |[start, length]| {
+                        low_bits((length & mask) as u32).unbounded_shl((start & mask) as u32)
+                    }),
+                    &[U32; 2],
+                )
             }
             _ => {
                 let mask = self.count_mask()?;
-                self.apply(per_lane(move |[a, length]| lowest(a, (length & mask) as u32, int)), &[ty, U32])
+                self.apply(
+                    per_lane(move |[a, length]| lowest(a, (length & mask) as u32, int)),
+                    &[ty, U32],
+                )
             }
         }
     }
@@ -118,7 +152,11 @@ impl Decoder<'_> {
             let selector = selectors.map_or(c, |selectors| selectors[c as usize % 4]);
             let pick = |nibble: u64| {
                 let byte = bytes[nibble as usize % 8];
-                if nibble & 8 == 0 { byte } else { (byte as i8 >> 7) as u8 }
+                if nibble & 8 == 0 {
+                    byte
+                } else {
+                    (byte as i8 >> 7) as u8
+                }
             };
             u32::from_le_bytes([0, 4, 8, 12].map(|shift| pick(selector >> shift))).into()
         });
@@ -138,14 +176,22 @@ pub fn connective(name: &str) -> Option<Handler> {
 
 #[inline(always)]
 fn shift_right(bits: u64, count: u64) -> u64 {
-    if count & NOT_FOUND < 64 { bits >> (count & 63) } else { 0 }
+    if count & NOT_FOUND < 64 {
+        bits >> (count & 63)
+    } else {
+        0
+    }
 }
 
 /// The lowest `length` bits, extended as `int` is.
 fn lowest(bits: u64, length: u32, int: Integer) -> u64 {
     match length {
         0 => 0,
-        _ => Integer { width: length.min(int.width), ..int }.read(bits) as u64,
+        _ => Integer {
+            width: length.min(int.width),
+            ..int
+        }
+        .read(bits) as u64,
     }
 }
 
@@ -153,7 +199,9 @@ fn lowest(bits: u64, length: u32, int: Integer) -> u64 {
 fn look_up([a, b, c]: [u64; 3], table: u64) -> u64 {
     let matches = |input: u64, wanted: u64| if wanted == 0 { !input } else { input };
     let rows = (0..8).filter(|row| table >> row & 1 != 0);
-    rows.fold(0, |result, row| result | matches(a, row & 4) & matches(b, row & 2) & matches(c, row & 1))
+    rows.fold(0, |result, row| {
+        result | matches(a, row & 4) & matches(b, row & 2) & matches(c, row & 1)
+    })
 }
 
 /// The position of the `n`th set bit from `base` on, or backwards if `n` is negative.

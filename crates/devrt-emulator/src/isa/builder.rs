@@ -54,8 +54,25 @@ impl Builder {
     }
 
     pub fn finish(self, function: FunctionId) -> Code {
-        let Self { segments, constants, rows, parameters, callees, frame_bytes, .. } = self;
-        Code { function, segments, constants, rows, parameters, callees, frame_bytes }.arranged()
+        let Self {
+            segments,
+            constants,
+            rows,
+            parameters,
+            callees,
+            frame_bytes,
+            ..
+        } = self;
+        Code {
+            function,
+            segments,
+            constants,
+            rows,
+            parameters,
+            callees,
+            frame_bytes,
+        }
+        .arranged()
     }
 
     pub fn temporary(&mut self) -> Slot {
@@ -96,7 +113,10 @@ impl Builder {
 
     /// Adds an op that stops the kernel.
     pub fn fail(&mut self, kind: FaultKind, message: String) {
-        self.perform(Box::new(move |lanes, _| Err(fault(kind, first_lane(lanes.active), message.clone()))), &[]);
+        self.perform(
+            Box::new(move |lanes, _| Err(fault(kind, first_lane(lanes.active), message.clone()))),
+            &[],
+        );
     }
 
     /// A value that stays when its source is assigned to.
@@ -123,7 +143,13 @@ impl Builder {
     fn push(&mut self, run: Handler, given: &[Slot], output: Slot, effect: Effect) {
         let mut inputs = [Slot::SCRATCH; 4];
         inputs[..given.len()].copy_from_slice(given);
-        let op = Op { run, inputs, output, instruction: self.instruction, effect };
+        let op = Op {
+            run,
+            inputs,
+            output,
+            instruction: self.instruction,
+            effect,
+        };
         self.segments[self.current].ops.push(op);
         self.fresh = None;
     }
@@ -160,30 +186,60 @@ impl Builder {
     }
 
     pub fn new_segment(&mut self) -> usize {
-        self.segments.push(Segment { span: self.instruction..self.instruction, ..Segment::default() });
+        self.segments.push(Segment {
+            span: self.instruction..self.instruction,
+            ..Segment::default()
+        });
         self.segments.len() - 1
     }
 
     /// Ends the segment, and goes on building `next`.
     pub fn end(&mut self, ending: Ending, next: usize) {
-        self.segments[self.current].ending = Ending { instruction: self.instruction, ..ending };
+        self.segments[self.current].ending = Ending {
+            instruction: self.instruction,
+            ..ending
+        };
         self.current = next;
         self.fresh = None;
     }
 
     pub fn jump_and_continue_at(&mut self, next: usize) {
-        self.end(Ending { flow: Flow::Jump, targets: vec![next], ..Ending::default() }, next);
+        self.end(
+            Ending {
+                flow: Flow::Jump,
+                targets: vec![next],
+                ..Ending::default()
+            },
+            next,
+        );
     }
 
     /// Ends the segment with a step after which the lanes go on with the next op.
     pub fn pause_for(&mut self, flow: Flow, inputs: Vec<Slot>, outputs: Vec<Slot>) {
         let next = self.new_segment();
-        self.end(Ending { flow, inputs, outputs, targets: vec![next], instruction: 0 }, next);
+        self.end(
+            Ending {
+                flow,
+                inputs,
+                outputs,
+                targets: vec![next],
+                instruction: 0,
+            },
+            next,
+        );
     }
 
     /// Ends the segment with a step that never leads to the next op.
     pub fn depart(&mut self, flow: Flow, inputs: Vec<Slot>, targets: Vec<usize>) {
         let next = self.new_segment();
-        self.end(Ending { flow, inputs, targets, ..Ending::default() }, next);
+        self.end(
+            Ending {
+                flow,
+                inputs,
+                targets,
+                ..Ending::default()
+            },
+            next,
+        );
     }
 }

@@ -49,13 +49,18 @@ impl Decoder<'_> {
             "elect" => (Collective::Elect, &[]),
             "shfl" => (self.modifiers.take_with(shuffle)?, &[Type::B32; 3]),
             "vote" => (self.modifiers.take_with(vote)?, &[Type::Pred]),
-            "redux" => (Collective::Reduce(self.modifiers.take_with(reduction)?, Integer::of(ty)?), &[ty]),
+            "redux" => (
+                Collective::Reduce(self.modifiers.take_with(reduction)?, Integer::of(ty)?),
+                &[ty],
+            ),
             _ => match self.modifiers.take_any(&["any", "all"])? {
                 "any" => (Collective::MatchAny(Integer::of(ty)?.width), &[ty]),
                 _ => (Collective::MatchAll(Integer::of(ty)?.width), &[ty]),
             },
         };
-        let (results, rest) = self.operands.split_at_checked(usize::from(kind != Collective::Sync))?;
+        let (results, rest) = self
+            .operands
+            .split_at_checked(usize::from(kind != Collective::Sync))?;
         let mut inputs = match rest.get(types.len()..)? {
             [mask] if has_mask => vec![self.source(mask, Type::B32)?],
             [] if !has_mask => vec![self.active_lanes()],
@@ -64,7 +69,9 @@ impl Decoder<'_> {
         for (operand, &ty) in rest.iter().zip(types) {
             inputs.push(self.source(operand, ty)?);
         }
-        let outputs = results.first().map_or(Some(Vec::new()), |result| self.destinations(result))?;
+        let outputs = results
+            .first()
+            .map_or(Some(Vec::new()), |result| self.destinations(result))?;
         self.code.pause_for(Flow::Collective(kind), inputs, outputs);
         Some(())
     }
@@ -105,8 +112,11 @@ fn reduction(name: &str) -> Option<Reduction> {
 impl Collective {
     /// The value and the predicate that each of `lanes` gets. Operands are poison in other lanes.
     pub fn results(self, lanes: Mask, [a, b, c]: &[Row; 3]) -> [Row; 2] {
-        let uniform = |value: u64, predicate: bool| [Row::splat(value), Row::splat(predicate.bits())];
-        let equal_to = |lane: usize, width| lanes & a.lanes_where(|other| (other ^ a[lane]) & low_bits(width) == 0);
+        let uniform =
+            |value: u64, predicate: bool| [Row::splat(value), Row::splat(predicate.bits())];
+        let equal_to = |lane: usize, width| {
+            lanes & a.lanes_where(|other| (other ^ a[lane]) & low_bits(width) == 0)
+        };
         let mut results = [Row::POISONED; 2];
         match self {
             Self::Sync => {}
@@ -119,15 +129,21 @@ impl Collective {
             }
             Self::All => return uniform((a.truths() & lanes == lanes).bits(), false),
             Self::Any => return uniform((a.truths() & lanes != 0).bits(), false),
-            Self::Unanimous => return uniform([0, lanes].contains(&(a.truths() & lanes)).bits(), false),
+            Self::Unanimous => {
+                return uniform([0, lanes].contains(&(a.truths() & lanes)).bits(), false);
+            }
             Self::Ballot => return uniform((a.truths() & lanes).into(), false),
-            Self::MatchAny(width) => lanes_of(lanes).for_each(|lane| results[0][lane] = equal_to(lane, width).into()),
+            Self::MatchAny(width) => {
+                lanes_of(lanes).for_each(|lane| results[0][lane] = equal_to(lane, width).into())
+            }
             Self::MatchAll(width) => {
                 let agree = equal_to(first_lane(lanes), width) == lanes;
                 return uniform(u64::from(lanes) & agree.bits(), agree);
             }
             Self::Reduce(reduction, int) => {
-                let total = lanes_of(lanes).map(|lane| int.read(a[lane])).reduce(|x, y| reduction.apply(x, y));
+                let total = lanes_of(lanes)
+                    .map(|lane| int.read(a[lane]))
+                    .reduce(|x, y| reduction.apply(x, y));
                 return uniform(total.unwrap_or(0) as u64, false);
             }
             Self::Elect => {
@@ -149,7 +165,9 @@ impl Shuffle {
             Self::Up => lane.checked_sub(operand).filter(|&source| source >= bound),
             Self::Down => Some(lane + operand).filter(|&source| source <= bound),
             Self::Butterfly => Some(lane ^ operand).filter(|&source| source <= bound),
-            Self::Index => Some(lane & segment | operand & !segment).filter(|&source| source <= bound),
+            Self::Index => {
+                Some(lane & segment | operand & !segment).filter(|&source| source <= bound)
+            }
         }
     }
 }

@@ -47,7 +47,11 @@ impl Comparison {
             ("nan", true) => (Test::Ordered, false, true),
             _ => return None,
         };
-        Some(Self { test, swapped, negated })
+        Some(Self {
+            test,
+            swapped,
+            negated,
+        })
     }
 
     fn of_integers<T: Value + Ord>(self) -> Handler {
@@ -62,7 +66,9 @@ impl Comparison {
             Test::Equal => self.handler(|a: T, b| a == b),
             Test::Less => self.handler(|a: T, b| a < b),
             Test::LessOrEqual => self.handler(|a: T, b| a <= b),
-            Test::LessOrGreater => self.handler(|a: T, b| a.partial_cmp(&b).is_some_and(|order| order.is_ne())),
+            Test::LessOrGreater => {
+                self.handler(|a: T, b| a.partial_cmp(&b).is_some_and(|order| order.is_ne()))
+            }
             Test::Ordered => self.handler(|a: T, b| a.partial_cmp(&b).is_some()),
         }
     }
@@ -78,7 +84,11 @@ impl Decoder<'_> {
         let ty = self.modifiers.take_type()?;
         let registers = self.destinations(self.operands.first()?)?;
         let results = self.predicates(ty, registers.len() == 2)?;
-        registers.into_iter().zip(results).rev().for_each(|(register, result)| self.code.assign(register, result));
+        registers
+            .into_iter()
+            .zip(results)
+            .rev()
+            .for_each(|(register, result)| self.code.assign(register, result));
         Some(())
     }
 
@@ -91,15 +101,23 @@ impl Decoder<'_> {
             value = self.with_field(low, high, 16, 16);
             truth |= truth << 16;
         }
-        let value = self.code.compute(per_lane(move |[holds]| holds & truth), &[value]);
+        let value = self
+            .code
+            .compute(per_lane(move |[holds]| holds & truth), &[value]);
         self.set_result(value)
     }
 
     /// The result for each half of a pair; for other types the result, and its opposite if wanted.
     fn predicates(&mut self, ty: Type, with_opposite: bool) -> Option<Vec<Slot>> {
-        let comparison = self.modifiers.take_with(|name| Comparison::named(name, Format::of(ty).is_some()))?;
-        let (connector, flushes) = (self.modifiers.take_any(&["and", "or", "xor"]), self.modifiers.take("ftz"));
-        let sources = self.sources(&[ty, ty, Type::Pred][..2 + usize::from(connector.is_some())])?;
+        let comparison = self
+            .modifiers
+            .take_with(|name| Comparison::named(name, Format::of(ty).is_some()))?;
+        let (connector, flushes) = (
+            self.modifiers.take_any(&["and", "or", "xor"]),
+            self.modifiers.take("ftz"),
+        );
+        let sources =
+            self.sources(&[ty, ty, Type::Pred][..2 + usize::from(connector.is_some())])?;
         let mut results = vec![self.compare(comparison, ty, flushes, [sources[0], sources[1]])?];
         if is_pair(ty) {
             let halves = [sources[0], sources[1]].map(|pair| self.shifted_down(pair, 16));
@@ -109,13 +127,21 @@ impl Decoder<'_> {
         }
         if let Some(connector) = connector {
             for result in &mut results {
-                *result = self.code.compute(connective(connector)?, &[*result, sources[2]]);
+                *result = self
+                    .code
+                    .compute(connective(connector)?, &[*result, sources[2]]);
             }
         }
         Some(results)
     }
 
-    fn compare(&mut self, comparison: Comparison, ty: Type, flushes: bool, mut inputs: [Slot; 2]) -> Option<Slot> {
+    fn compare(
+        &mut self,
+        comparison: Comparison,
+        ty: Type,
+        flushes: bool,
+        mut inputs: [Slot; 2],
+    ) -> Option<Slot> {
         fn of_integers<T: Value + Ord>(comparison: Comparison) -> Handler {
             comparison.of_integers::<T>()
         }
@@ -124,13 +150,23 @@ impl Decoder<'_> {
         }
         let Some(format) = Format::of(ty) else {
             let int = Integer::of(ty).filter(|int| int.width >= 16)?;
-            return Some(self.code.compute(by_integer!(int, of_integers(comparison)), &inputs));
+            return Some(
+                self.code
+                    .compute(by_integer!(int, of_integers(comparison)), &inputs),
+            );
         };
         inputs = inputs.map(|input| self.flushed(input, format, flushes));
         if format.width() == 16 {
-            inputs = inputs.map(|input| self.code.compute(per_lane(move |[a]| format.widen(a).bits()), &[input]));
+            inputs = inputs.map(|input| {
+                self.code
+                    .compute(per_lane(move |[a]| format.widen(a).bits()), &[input])
+            });
         }
-        let run = if format == Format::F32 { comparison.of_floats::<f32>() } else { comparison.of_floats::<f64>() };
+        let run = if format == Format::F32 {
+            comparison.of_floats::<f32>()
+        } else {
+            comparison.of_floats::<f64>()
+        };
         Some(self.code.compute(run, &inputs))
     }
 
@@ -143,7 +179,12 @@ impl Decoder<'_> {
         let (ty, tested) = (self.modifiers.take_type()?, self.modifiers.take_type()?);
         let (flushes, zero) = (self.modifiers.take("ftz"), self.code.constant(0));
         let mut inputs = self.sources(&[ty, ty, tested])?;
-        inputs[2] = self.compare(Comparison::named("ge", tested == Type::F32)?, tested, flushes, [inputs[2], zero])?;
+        inputs[2] = self.compare(
+            Comparison::named("ge", tested == Type::F32)?,
+            tested,
+            flushes,
+            [inputs[2], zero],
+        )?;
         let value = self.code.compute(choice(), &inputs);
         self.set_result(value)
     }

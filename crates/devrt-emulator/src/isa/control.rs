@@ -10,7 +10,9 @@ use crate::row::{Mask, Value, first_lane};
 
 /// The indices of the instructions that are branched to.
 pub fn labels(instructions: &[Instruction]) -> impl Iterator<Item = usize> {
-    let operands = instructions.iter().flat_map(|instruction| &instruction.operands);
+    let operands = instructions
+        .iter()
+        .flat_map(|instruction| &instruction.operands);
     let leaves = operands.flat_map(|operand| match operand {
         Operand::List(inner) => inner.as_slice(),
         single => std::slice::from_ref(single),
@@ -37,7 +39,11 @@ impl Decoder<'_> {
     }
 
     /// Gives an instruction a segment of its own, which the other lanes go round.
-    pub(super) fn guarded(&mut self, guard: Guard, decode: impl FnOnce(&mut Self) -> Option<()>) -> Option<()> {
+    pub(super) fn guarded(
+        &mut self,
+        guard: Guard,
+        decode: impl FnOnce(&mut Self) -> Option<()>,
+    ) -> Option<()> {
         let (inside, after) = (self.code.new_segment(), self.code.new_segment());
         self.fork(guard, inside, after, inside);
         decode(self)?;
@@ -47,34 +53,58 @@ impl Decoder<'_> {
 
     fn fork(&mut self, guard: Guard, taken: usize, other: usize, next: usize) {
         let flip = guard.negated.bits() as Mask;
-        let pick = accelerated(#[inline(always)] move |lanes, op| {
-            let (row, active) = (lanes.row(op.inputs[0]), lanes.active);
-            let truths = if active.is_power_of_two() { row[first_lane(active)] as Mask } else { row.truths() };
-            lanes.taken = (truths ^ flip) & active;
-            Ok(())
-        });
-        self.code.perform(pick, &[Slot::register(guard.predicate.0)]);
-        self.code.end(Ending { flow: Flow::Branch, targets: vec![taken, other], ..Ending::default() }, next);
+        let pick = accelerated(
+            #[inline(always)]
+            move |lanes, op| {
+                let (row, active) = (lanes.row(op.inputs[0]), lanes.active);
+                let truths = if active.is_power_of_two() {
+                    row[first_lane(active)] as Mask
+                } else {
+                    row.truths()
+                };
+                lanes.taken = (truths ^ flip) & active;
+                Ok(())
+            },
+        );
+        self.code
+            .perform(pick, &[Slot::register(guard.predicate.0)]);
+        self.code.end(
+            Ending {
+                flow: Flow::Branch,
+                targets: vec![taken, other],
+                ..Ending::default()
+            },
+            next,
+        );
     }
 
     fn target(&self, operand: &Operand) -> Option<usize> {
-        let Operand::Label(index) = operand else { return None };
+        let Operand::Label(index) = operand else {
+            return None;
+        };
         self.code.label(*index)
     }
 
     pub(super) fn switch(&mut self) -> Option<()> {
         self.modifiers.take("uni");
         self.modifiers.take("idx").then_some(())?;
-        let [index, Operand::List(labels)] = self.operands else { return None };
+        let [index, Operand::List(labels)] = self.operands else {
+            return None;
+        };
         let index = self.source(index, Type::U32)?;
-        let targets = labels.iter().map(|label| self.target(label)).collect::<Option<_>>()?;
+        let targets = labels
+            .iter()
+            .map(|label| self.target(label))
+            .collect::<Option<_>>()?;
         self.code.depart(Flow::Switch, vec![index], targets);
         Some(())
     }
 
     pub(super) fn call(&mut self) -> Option<()> {
         self.modifiers.take("uni");
-        let [Operand::List(results), callee, Operand::List(arguments)] = self.operands else { return None };
+        let [Operand::List(results), callee, Operand::List(arguments)] = self.operands else {
+            return None;
+        };
         let mut declared = [].iter();
         if let Operand::Symbol(Symbol::Function(id), _) = callee {
             self.code.callees.push(*id);
@@ -82,7 +112,9 @@ impl Decoder<'_> {
         }
         let mut inputs = vec![self.source(callee, Type::B64)?];
         for argument in arguments {
-            let ty = declared.next().and_then(|&parameter| self.type_in_callee(callee, parameter));
+            let ty = declared
+                .next()
+                .and_then(|&parameter| self.type_in_callee(callee, parameter));
             match argument {
                 Operand::Local(id, 0) => inputs.extend(self.parameter_registers(*id)?),
                 _ => inputs.push(self.source(argument, ty.unwrap_or(Type::B64))?),
@@ -101,7 +133,9 @@ impl Decoder<'_> {
 
     /// The type that a constant argument takes.
     fn type_in_callee(&self, callee: &Operand, parameter: devrt_ptx::Parameter) -> Option<Type> {
-        let Operand::Symbol(Symbol::Function(id), _) = callee else { return None };
+        let Operand::Symbol(Symbol::Function(id), _) = callee else {
+            return None;
+        };
         let callee = &self.image.program.functions[id.0];
         Some(match parameter {
             devrt_ptx::Parameter::Memory(local) => callee.locals[local.0].ty,
@@ -120,14 +154,18 @@ impl Decoder<'_> {
     }
 
     pub(super) fn trap(&mut self) -> Option<()> {
-        self.code.fail(FaultKind::Trap, "trap: the kernel stopped itself".to_owned());
+        self.code.fail(
+            FaultKind::Trap,
+            "trap: the kernel stopped itself".to_owned(),
+        );
         self.exit()
     }
 
     /// Takes no time, but marks its loop as one that waits.
     pub(super) fn sleep(&mut self) -> Option<()> {
         self.modifiers.take_type()?;
-        self.code.perform(Box::new(|lanes, _| Ok(lanes.poll.observe(0))), &[]);
+        self.code
+            .perform(Box::new(|lanes, _| Ok(lanes.poll.observe(0))), &[]);
         Some(())
     }
 
@@ -137,7 +175,10 @@ impl Decoder<'_> {
         let kind = match self.modifiers.take_any(&["sync", "arrive", "red"])? {
             "sync" => Barrier::Sync,
             "arrive" => Barrier::Arrive,
-            _ => match (self.modifiers.take_any(&["popc", "and", "or"])?, self.modifiers.take_type()?) {
+            _ => match (
+                self.modifiers.take_any(&["popc", "and", "or"])?,
+                self.modifiers.take_type()?,
+            ) {
                 ("popc", _) => Barrier::Count,
                 ("and", _) => Barrier::All,
                 _ => Barrier::Any,
@@ -150,7 +191,10 @@ impl Decoder<'_> {
         };
         let mut inputs = match place {
             [barrier] => vec![self.source(barrier, Type::U32)?, self.code.constant(0)],
-            [barrier, threads] => vec![self.source(barrier, Type::U32)?, self.source(threads, Type::U32)?],
+            [barrier, threads] => vec![
+                self.source(barrier, Type::U32)?,
+                self.source(threads, Type::U32)?,
+            ],
             _ => return None,
         };
         let mut outputs = Vec::new();

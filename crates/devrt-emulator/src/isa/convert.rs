@@ -33,7 +33,9 @@ impl Decoder<'_> {
 
     fn between_integers(&mut self, mut value: Slot, from: Integer, to: Integer) -> Slot {
         if self.modifiers.take("sat") {
-            return self.code.compute(per_lane(move |[a]| to.saturate(from.read(a))), &[value]);
+            return self
+                .code
+                .compute(per_lane(move |[a]| to.saturate(from.read(a))), &[value]);
         }
         if to.width > from.width {
             value = self.extend(value, from);
@@ -62,15 +64,31 @@ impl Decoder<'_> {
 
     fn integer_to_float(&mut self, value: Slot, from: Integer, to: Format) -> Option<Slot> {
         fn single<T: Value>(signed: bool) -> Handler {
-            per_lane(move |[a]| if signed { T::read(a).bits() as i64 as f32 } else { T::read(a).bits() as f32 }.bits())
+            per_lane(move |[a]| {
+                if signed {
+                    T::read(a).bits() as i64 as f32
+                } else {
+                    T::read(a).bits() as f32
+                }
+                .bits()
+            })
         }
         fn double<T: Value>(signed: bool) -> Handler {
-            per_lane(move |[a]| if signed { T::read(a).bits() as i64 as f64 } else { T::read(a).bits() as f64 }.bits())
+            per_lane(move |[a]| {
+                if signed {
+                    T::read(a).bits() as i64 as f64
+                } else {
+                    T::read(a).bits() as f64
+                }
+                .bits()
+            })
         }
         let round = self.modifiers.take_with(rounding)?;
         let is_native = round == Round::NearestTiesToEven && from.width >= 16;
         let run = match to {
-            Format::F32 if is_native && from == Integer::S32 => vectorised(|[a]| (a as i32 as f32).bits()),
+            Format::F32 if is_native && from == Integer::S32 => {
+                vectorised(|[a]| (a as i32 as f32).bits())
+            }
             Format::F64 if from == Integer::S32 => vectorised(|[a]| f64::from(a as i32).bits()),
             Format::F32 if is_native => by_integer!(from, single(from.signed)),
             Format::F64 if is_native => by_integer!(from, double(from.signed)),
@@ -82,12 +100,17 @@ impl Decoder<'_> {
 
     /// Of two sources, the first goes in the upper half.
     fn between_floats(&mut self, sources: &[Slot], from: Format, to: Format) -> Slot {
-        let round = self.modifiers.take_with(rounding).unwrap_or(Round::NearestTiesToEven);
+        let round = self
+            .modifiers
+            .take_with(rounding)
+            .unwrap_or(Round::NearestTiesToEven);
         let whole = self.modifiers.take_with(integer_rounding);
         let (finish, stays_finite) = (self.finish(), self.modifiers.take("satfinite"));
         let convert = |&source| {
             let run = match (from, to, whole) {
-                (Format::F32, Format::F64, None) => vectorised(|[a]| f64::from(f32::read(a)).bits()),
+                (Format::F32, Format::F64, None) => {
+                    vectorised(|[a]| f64::from(f32::read(a)).bits())
+                }
                 (Format::F64, Format::F32, None) if round == Round::NearestTiesToEven => {
                     vectorised(|[a]| (f64::read(a) as f32).bits())
                 }
@@ -100,7 +123,14 @@ impl Decoder<'_> {
             // Here `.ftz` concerns single precision alone.
             let source = self.flushed(source, from, finish.flushes && from == Format::F32);
             let value = self.code.compute(run, &[source]);
-            self.finished(value, to, Finish { flushes: finish.flushes && to == Format::F32, ..finish })
+            self.finished(
+                value,
+                to,
+                Finish {
+                    flushes: finish.flushes && to == Format::F32,
+                    ..finish
+                },
+            )
         };
         match sources.iter().map(convert).collect::<Vec<_>>()[..] {
             [high, low] => self.with_field(low, high, 16, 16),

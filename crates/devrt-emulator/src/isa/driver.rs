@@ -17,7 +17,12 @@ impl Decoder<'_> {
             "free" => (free, 1),
             "vprintf" => (vprintf, 2),
             "__assertfail" => (assertion_failed, 4),
-            name => return self.code.fail(FaultKind::Unsupported, format!("call of `{name}`, which nothing defines")),
+            name => {
+                return self.code.fail(
+                    FaultKind::Unsupported,
+                    format!("call of `{name}`, which nothing defines"),
+                );
+            }
         };
         let inputs: Vec<_> = (0..arguments).map(|_| self.code.temporary()).collect();
         let serve = move |lanes: &mut Lanes, op: &Op| {
@@ -35,7 +40,13 @@ impl Decoder<'_> {
 
 fn malloc(lanes: &mut Lanes, op: &Op, lane: usize) -> Outcome<u64> {
     let [bytes] = lanes.inputs(op, lane);
-    let address = lanes.worker.context.image.memory.allocate(bytes, 16, Origin::Heap, POISON).unwrap_or(0);
+    let address = lanes
+        .worker
+        .context
+        .image
+        .memory
+        .allocate(bytes, 16, Origin::Heap, POISON)
+        .unwrap_or(0);
     lanes.poll.observe(address);
     Ok(address)
 }
@@ -43,7 +54,12 @@ fn malloc(lanes: &mut Lanes, op: &Op, lane: usize) -> Outcome<u64> {
 fn free(lanes: &mut Lanes, op: &Op, lane: usize) -> Outcome<u64> {
     let [address] = lanes.inputs(op, lane);
     if address != 0 {
-        let freed = lanes.worker.context.image.memory.free(address, |origin| *origin == Origin::Heap);
+        let freed = lanes
+            .worker
+            .context
+            .image
+            .memory
+            .free(address, |origin| *origin == Origin::Heap);
         freed.map_err(|error| fault(FaultKind::InvalidFree, lane, error.to_string()))?;
         lanes.publish();
     }
@@ -56,7 +72,11 @@ fn vprintf(lanes: &mut Lanes, op: &Op, lane: usize) -> Outcome<u64> {
     if format == 0 {
         return Ok(u64::MAX);
     }
-    let (text, used) = printf::format(&mut |address, bytes| lanes.read_bytes(op, lane, address, bytes), format, arguments)?;
+    let (text, used) = printf::format(
+        &mut |address, bytes| lanes.read_bytes(op, lane, address, bytes),
+        format,
+        arguments,
+    )?;
     (lanes.worker.context.launch.output)(&text);
     // The host may act on what it reads.
     lanes.note_outside_influence();
@@ -66,9 +86,18 @@ fn vprintf(lanes: &mut Lanes, op: &Op, lane: usize) -> Outcome<u64> {
 fn assertion_failed(lanes: &mut Lanes, op: &Op, lane: usize) -> Outcome<u64> {
     let [condition, file, line] = lanes.inputs(op, lane);
     let mut text = |address| {
-        let bytes = printf::string(&mut |address, bytes| lanes.read_bytes(op, lane, address, bytes), address, usize::MAX);
+        let bytes = printf::string(
+            &mut |address, bytes| lanes.read_bytes(op, lane, address, bytes),
+            address,
+            usize::MAX,
+        );
         bytes.map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
     };
-    let message = format!("assertion `{}` failed at {}:{}", text(condition)?, text(file)?, line as u32);
+    let message = format!(
+        "assertion `{}` failed at {}:{}",
+        text(condition)?,
+        text(file)?,
+        line as u32
+    );
     Err(fault(FaultKind::Assertion, lane, message))
 }

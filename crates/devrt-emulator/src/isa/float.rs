@@ -15,7 +15,10 @@ use crate::row::Value;
 impl Decoder<'_> {
     pub(super) fn float_arithmetic(&mut self, opcode: &str) -> Option<()> {
         let (ty, format) = self.float_type()?;
-        let round = self.modifiers.take_with(rounding).unwrap_or(Round::NearestTiesToEven);
+        let round = self
+            .modifiers
+            .take_with(rounding)
+            .unwrap_or(Round::NearestTiesToEven);
         let is_rough = self.modifiers.take_any(&["approx", "full"]) == Some("approx");
         let operands = match opcode {
             "rcp" | "sqrt" => 1,
@@ -23,7 +26,9 @@ impl Decoder<'_> {
             _ => 2,
         };
         self.elementwise(ty, operands, &|| match (opcode, format, round) {
-            ("div", Format::F32, _) if is_rough => per_lane(|[a, b]| rough_quotient(f32::read(a), f32::read(b)).bits()),
+            ("div", Format::F32, _) if is_rough => {
+                per_lane(|[a, b]| rough_quotient(f32::read(a), f32::read(b)).bits())
+            }
             ("rcp", Format::F64, _) if is_rough => per_lane(|[a]| on_upper_word(a, f64::recip)),
             (_, Format::F32, Round::NearestTiesToEven) => native!(f32, opcode),
             (_, Format::F64, Round::NearestTiesToEven) => native!(f64, opcode),
@@ -73,7 +78,13 @@ impl Decoder<'_> {
         // An integer that orders as the number does, with -0 below +0.
         let rank = move |bits: u64| (bits & nan ^ (bits & sign != 0).bits()) as i64;
         let extreme = move |a: u64, b: u64| match (a & nan > infinity, b & nan > infinity) {
-            (false, false) => if (rank(a) > rank(b)) == wants_greater { a } else { b },
+            (false, false) => {
+                if (rank(a) > rank(b)) == wants_greater {
+                    a
+                } else {
+                    b
+                }
+            }
             (false, true) if !keeps_nan => a,
             (true, false) if !keeps_nan => b,
             _ => nan,
@@ -114,7 +125,12 @@ impl Decoder<'_> {
     }
 
     /// Applies an operation to one number, or to each half of a pair.
-    fn elementwise(&mut self, ty: Type, operands: usize, operation: &dyn Fn() -> Handler) -> Option<()> {
+    fn elementwise(
+        &mut self,
+        ty: Type,
+        operands: usize,
+        operation: &dyn Fn() -> Handler,
+    ) -> Option<()> {
         let (format, finish) = (Format::of(ty)?, self.finish());
         let sources = self.sources(&[ty; 3][..operands])?;
         let element = |this: &mut Self, shift| {
@@ -146,10 +162,24 @@ impl Decoder<'_> {
         let value = self.flushed(value, format, finish.flushes);
         let (sign, one) = (format.sign_bit(), format.one());
         let clamp = match finish {
-            Finish { saturates: true, .. } => {
-                per_lane(move |[a]| if a & sign != 0 || format.is_nan(a) { 0 } else { format.magnitude(a).min(one) })
-            }
-            Finish { rectifies: true, .. } => per_lane(move |[a]| if a & sign != 0 && !format.is_nan(a) { 0 } else { a }),
+            Finish {
+                saturates: true, ..
+            } => per_lane(move |[a]| {
+                if a & sign != 0 || format.is_nan(a) {
+                    0
+                } else {
+                    format.magnitude(a).min(one)
+                }
+            }),
+            Finish {
+                rectifies: true, ..
+            } => per_lane(move |[a]| {
+                if a & sign != 0 && !format.is_nan(a) {
+                    0
+                } else {
+                    a
+                }
+            }),
             _ => return value,
         };
         self.code.compute(clamp, &[value])
@@ -158,7 +188,10 @@ impl Decoder<'_> {
     pub(super) fn flushed(&mut self, value: Slot, format: Format, flushes: bool) -> Slot {
         let (exponent, sign) = (format.infinity(), format.sign_bit());
         match flushes {
-            true => self.code.compute(vectorised(move |[a]| if a & exponent == 0 { a & sign } else { a }), &[value]),
+            true => self.code.compute(
+                vectorised(move |[a]| if a & exponent == 0 { a & sign } else { a }),
+                &[value],
+            ),
             false => value,
         }
     }
@@ -186,7 +219,11 @@ macro_rules! native {
             "div" => vectorised(|[a, b]| ($float::read(a) / $float::read(b)).bits()),
             "rcp" => vectorised(|[a]| $float::read(a).recip().bits()),
             "sqrt" => vectorised(|[a]| $float::read(a).sqrt().bits()),
-            _ => vectorised(|[a, b, c]| $float::read(a).mul_add($float::read(b), $float::read(c)).bits()),
+            _ => vectorised(|[a, b, c]| {
+                $float::read(a)
+                    .mul_add($float::read(b), $float::read(c))
+                    .bits()
+            }),
         }
     };
 }
@@ -194,7 +231,11 @@ use native;
 
 /// `div.approx` multiplies by a reciprocal, which is zero for the largest divisors.
 fn rough_quotient(a: f32, b: f32) -> f32 {
-    if b.recip().is_subnormal() { a * 0_f32.copysign(b) } else { a / b }
+    if b.recip().is_subnormal() {
+        a * 0_f32.copysign(b)
+    } else {
+        a / b
+    }
 }
 
 /// The `.approx.ftz.f64` forms read and write only the upper 32 bits.
@@ -202,5 +243,10 @@ fn on_upper_word(bits: u64, function: fn(f64) -> f64) -> u64 {
     const UPPER: u64 = u64::MAX << 32;
     let result = function(f64::read(bits & UPPER));
     let is_nan = result.is_nan() || f64::read(bits).is_nan();
-    UPPER & if is_nan { Format::F64.nan() } else { result.bits() + (1 << 31) }
+    UPPER
+        & if is_nan {
+            Format::F64.nan()
+        } else {
+            result.bits() + (1 << 31)
+        }
 }

@@ -21,10 +21,22 @@ pub enum Format {
 macro_rules! soft {
     ($format:expr, $float:ident => $result:expr) => {{
         let bits = match $format {
-            Format::F16 => { type $float = Half; $result.value.to_bits() }
-            Format::Bf16 => { type $float = BFloat; $result.value.to_bits() }
-            Format::F32 => { type $float = Single; $result.value.to_bits() }
-            Format::F64 => { type $float = Double; $result.value.to_bits() }
+            Format::F16 => {
+                type $float = Half;
+                $result.value.to_bits()
+            }
+            Format::Bf16 => {
+                type $float = BFloat;
+                $result.value.to_bits()
+            }
+            Format::F32 => {
+                type $float = Single;
+                $result.value.to_bits()
+            }
+            Format::F64 => {
+                type $float = Double;
+                $result.value.to_bits()
+            }
         };
         $format.canonical(bits as u64)
     }};
@@ -86,13 +98,21 @@ impl Format {
 
     /// Only double precision keeps the payload of a NaN.
     fn canonical(self, bits: u64) -> u64 {
-        if self != Self::F64 && self.is_nan(bits) { self.nan() } else { bits }
+        if self != Self::F64 && self.is_nan(bits) {
+            self.nan()
+        } else {
+            bits
+        }
     }
 
     /// Makes a subnormal number a zero of the same sign.
     #[inline]
     pub fn flush(self, bits: u64) -> u64 {
-        if bits & self.infinity() == 0 { bits & self.sign_bit() } else { bits }
+        if bits & self.infinity() == 0 {
+            bits & self.sign_bit()
+        } else {
+            bits
+        }
     }
 
     pub fn widen(self, bits: u64) -> f64 {
@@ -108,7 +128,9 @@ impl Format {
         match (self, round) {
             (Self::F64, _) => value.bits(),
             (Self::F32, Round::NearestTiesToEven) => (value as f32).bits(),
-            _ => soft!(self, F => FloatConvert::<F>::convert_r(read::<Double>(value.bits()), round, &mut false)),
+            _ => {
+                soft!(self, F => FloatConvert::<F>::convert_r(read::<Double>(value.bits()), round, &mut false))
+            }
         }
     }
 

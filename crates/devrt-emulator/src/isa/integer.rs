@@ -31,12 +31,19 @@ macro_rules! by_integer {
 pub(super) use by_integer;
 
 impl Integer {
-    pub const S32: Self = Self { width: 32, signed: true };
+    pub const S32: Self = Self {
+        width: 32,
+        signed: true,
+    };
 
     /// Untyped bits count as unsigned.
     pub fn of(ty: Type) -> Option<Self> {
         use Type::{B8, B16, B32, B64, S8, S16, S32, S64, U8, U16, U32, U64};
-        matches!(ty, B8 | B16 | B32 | B64 | U8 | U16 | U32 | U64 | S8 | S16 | S32 | S64).then(|| Self::bits_of(ty))
+        matches!(
+            ty,
+            B8 | B16 | B32 | B64 | U8 | U16 | U32 | U64 | S8 | S16 | S32 | S64
+        )
+        .then(|| Self::bits_of(ty))
     }
 
     /// How the bits of any type are extended.
@@ -50,7 +57,11 @@ impl Integer {
     #[inline]
     pub fn read(self, bits: u64) -> i128 {
         let (unused, top) = (64 - self.width, bits << (64 - self.width));
-        if self.signed { (top as i64 >> unused).into() } else { (top >> unused).into() }
+        if self.signed {
+            (top as i64 >> unused).into()
+        } else {
+            (top >> unused).into()
+        }
     }
 
     #[inline]
@@ -73,10 +84,16 @@ impl Decoder<'_> {
 
     /// Fills the bits above an integer.
     pub(super) fn extend(&mut self, value: Slot, int: Integer) -> Slot {
-        let (mask, sign) = (low_bits(int.width), u64::from(int.signed) << (int.width - 1));
+        let (mask, sign) = (
+            low_bits(int.width),
+            u64::from(int.signed) << (int.width - 1),
+        );
         match int.width {
             64 => value,
-            _ => self.code.compute(vectorised(move |[a]| ((a & mask) ^ sign).wrapping_sub(sign)), &[value]),
+            _ => self.code.compute(
+                vectorised(move |[a]| ((a & mask) ^ sign).wrapping_sub(sign)),
+                &[value],
+            ),
         }
     }
 
@@ -93,22 +110,33 @@ impl Decoder<'_> {
 
     pub(super) fn multiply(&mut self, opcode: &str) -> Option<()> {
         fn widening<T: Value>() -> Handler {
-            vectorised(|[a, b, c]| T::read(a).bits().wrapping_mul(T::read(b).bits()).wrapping_add(c))
+            vectorised(|[a, b, c]| {
+                T::read(a)
+                    .bits()
+                    .wrapping_mul(T::read(b).bits())
+                    .wrapping_add(c)
+            })
         }
         fn high<T: Value>() -> Handler {
             let width = 8 * size_of::<T>();
-            vectorised(move |[a, b, c]| (T::read(a).bits().wrapping_mul(T::read(b).bits()) >> width).wrapping_add(c))
+            vectorised(move |[a, b, c]| {
+                (T::read(a).bits().wrapping_mul(T::read(b).bits()) >> width).wrapping_add(c)
+            })
         }
         let (ty, int) = self.integer_type()?;
-        let run = match (self.modifiers.take_any(&["lo", "hi", "wide"])?, int.width, int.signed) {
+        let run = match (
+            self.modifiers.take_any(&["lo", "hi", "wide"])?,
+            int.width,
+            int.signed,
+        ) {
             ("lo", 64, _) => widening::<u64>(),
             ("lo", ..) | ("wide", 32, false) => widening::<u32>(),
             ("wide", 32, true) => widening::<i32>(),
             ("wide", 16, false) => widening::<u16>(),
             ("wide", 16, true) => widening::<i16>(),
-            ("hi", ..) if self.modifiers.take("sat") => {
-                per_lane(move |[a, b, c]| int.saturate(int.read(int.high_product(a, b)) + int.read(c)))
-            }
+            ("hi", ..) if self.modifiers.take("sat") => per_lane(move |[a, b, c]| {
+                int.saturate(int.read(int.high_product(a, b)) + int.read(c))
+            }),
             ("hi", 32, false) => high::<u32>(),
             ("hi", 32, true) => high::<i32>(),
             ("hi", ..) => per_lane(move |[a, b, c]| int.high_product(a, b).wrapping_add(c)),
@@ -119,11 +147,19 @@ impl Decoder<'_> {
 
     pub(super) fn multiply_24(&mut self, opcode: &str) -> Option<()> {
         let (ty, int) = self.integer_type()?;
-        let shift = if self.modifiers.take_any(&["lo", "hi"])? == "hi" { 16 } else { 0 };
+        let shift = if self.modifiers.take_any(&["lo", "hi"])? == "hi" {
+            16
+        } else {
+            0
+        };
         let (factor, saturates) = (Integer { width: 24, ..int }, self.modifiers.take("sat"));
         let run = per_lane(move |[a, b, c]| {
             let sum = int.read(((factor.read(a) * factor.read(b)) >> shift) as u64) + int.read(c);
-            if saturates { int.saturate(sum) } else { sum as u64 }
+            if saturates {
+                int.saturate(sum)
+            } else {
+                sum as u64
+            }
         });
         self.multiply_and_add(run, ty, opcode == "mad24")
     }
@@ -146,23 +182,48 @@ impl Decoder<'_> {
                 true => (top.checked_div(bottom), (a < 0) != (b < 0)),
                 false => (top.checked_rem(bottom), a < 0),
             };
-            size.map_or(u64::MAX, |size| if is_negative { size.wrapping_neg() } else { size })
+            size.map_or(u64::MAX, |size| {
+                if is_negative {
+                    size.wrapping_neg()
+                } else {
+                    size
+                }
+            })
         });
         self.apply(run, &[ty, ty])
     }
 
     pub(super) fn sign_or_order(&mut self, opcode: &str) -> Option<()> {
         fn extreme<T: Value + Ord>(wants_greater: bool) -> Handler {
-            vectorised(move |[a, b]| if (T::read(a) > T::read(b)) == wants_greater { a } else { b })
+            vectorised(move |[a, b]| {
+                if (T::read(a) > T::read(b)) == wants_greater {
+                    a
+                } else {
+                    b
+                }
+            })
         }
         let (ty, int) = self.integer_type()?;
         match opcode {
             "neg" => self.apply(vectorised(|[a]| a.wrapping_neg()), &[ty]),
-            "abs" => self.apply(per_lane(move |[a]| int.read(a).unsigned_abs() as u64), &[ty]),
-            "sad" => self.apply(per_lane(move |[a, b, c]| c.wrapping_add(int.read(a).abs_diff(int.read(b)) as u64)), &[ty; 3]),
+            "abs" => self.apply(
+                per_lane(move |[a]| int.read(a).unsigned_abs() as u64),
+                &[ty],
+            ),
+            "sad" => self.apply(
+                per_lane(move |[a, b, c]| c.wrapping_add(int.read(a).abs_diff(int.read(b)) as u64)),
+                &[ty; 3],
+            ),
             _ if self.modifiers.take("relu") => {
-                let pick = if opcode == "max" { i128::max } else { i128::min };
-                self.apply(per_lane(move |[a, b]| pick(int.read(a), int.read(b)).max(0) as u64), &[ty, ty])
+                let pick = if opcode == "max" {
+                    i128::max
+                } else {
+                    i128::min
+                };
+                self.apply(
+                    per_lane(move |[a, b]| pick(int.read(a), int.read(b)).max(0) as u64),
+                    &[ty, ty],
+                )
             }
             _ => self.apply(by_integer!(int, extreme(opcode == "max")), &[ty, ty]),
         }
@@ -172,9 +233,22 @@ impl Decoder<'_> {
         let ((_, left), (_, right)) = (self.integer_type()?, self.integer_type()?);
         let (terms, first) = match opcode {
             "dp4a" => (4, 0),
-            _ => (2, if self.modifiers.take_any(&["lo", "hi"])? == "hi" { 2 } else { 0 }),
+            _ => (
+                2,
+                if self.modifiers.take_any(&["lo", "hi"])? == "hi" {
+                    2
+                } else {
+                    0
+                },
+            ),
         };
-        let (left, right) = (Integer { width: 32 / terms, ..left }, Integer { width: 8, ..right });
+        let (left, right) = (
+            Integer {
+                width: 32 / terms,
+                ..left
+            },
+            Integer { width: 8, ..right },
+        );
         let run = per_lane(move |[a, b, c]| {
             let term = |i| left.read(a >> (i * left.width)) * right.read(b >> (8 * (first + i)));
             c.wrapping_add((0..terms).map(term).sum::<i128>() as u64)
@@ -194,14 +268,33 @@ impl Decoder<'_> {
                 };
                 (self.code.compute(product, &inputs[..2]), inputs[2])
             }
-            _ => self.sources(&[ty; 2]).map(|inputs| (inputs[0], inputs[1]))?,
+            _ => self
+                .sources(&[ty; 2])
+                .map(|inputs| (inputs[0], inputs[1]))?,
         };
-        let carry = if opcode.ends_with('c') { self.code.carry() } else { self.code.constant(0) };
-        let (unsigned, sign) = (Integer { signed: false, ..int }, if opcode.starts_with("sub") { -1 } else { 1 });
-        let exact = move |[a, b, carry]: [u64; 3]| unsigned.read(a) + sign * (unsigned.read(b) + i128::from(carry & 1));
-        let value = self.code.compute(per_lane(move |inputs| exact(inputs) as u64), &[a, b, carry]);
+        let carry = if opcode.ends_with('c') {
+            self.code.carry()
+        } else {
+            self.code.constant(0)
+        };
+        let (unsigned, sign) = (
+            Integer {
+                signed: false,
+                ..int
+            },
+            if opcode.starts_with("sub") { -1 } else { 1 },
+        );
+        let exact = move |[a, b, carry]: [u64; 3]| {
+            unsigned.read(a) + sign * (unsigned.read(b) + i128::from(carry & 1))
+        };
+        let value = self
+            .code
+            .compute(per_lane(move |inputs| exact(inputs) as u64), &[a, b, carry]);
         if self.modifiers.take("cc") {
-            let carry = self.code.compute(per_lane(move |inputs| (exact(inputs) >> int.width) as u64 & 1), &[a, b, carry]);
+            let carry = self.code.compute(
+                per_lane(move |inputs| (exact(inputs) >> int.width) as u64 & 1),
+                &[a, b, carry],
+            );
             self.code.assign(self.code.carry(), carry);
         }
         self.set_result(value)

@@ -36,13 +36,22 @@ struct Home {
 impl Decoder<'_> {
     pub(super) fn prologue(&mut self, instructions: &[Instruction]) -> Option<()> {
         let (size, align) = self.place_locals(instructions)?;
-        if size > 0 || instructions.iter().any(|instruction| instruction.opcode() == "alloca") {
+        if size > 0
+            || instructions
+                .iter()
+                .any(|instruction| instruction.opcode() == "alloca")
+        {
             let saved = self.code.fetch(save_stack(), &[]);
             let bytes = self.code.constant(size);
             self.locals.frame = Some((self.code.fetch(push(align), &[bytes]), saved));
             self.code.frame_bytes = size.saturating_add(align);
         }
-        for (&parameter, place) in self.function.parameters.iter().zip(parameter_layout(self.function)) {
+        for (&parameter, place) in self
+            .function
+            .parameters
+            .iter()
+            .zip(parameter_layout(self.function))
+        {
             match (parameter, self.function.is_kernel) {
                 (Parameter::Memory(_), true) => {}
                 (Parameter::Register(id), true) => {
@@ -51,9 +60,14 @@ impl Decoder<'_> {
                 }
                 (Parameter::Register(id), false) => self.code.parameters.push(Slot::register(id.0)),
                 (Parameter::Memory(id), false) => {
-                    self.code.parameters.extend(&self.locals.homes[id.0].registers);
+                    self.code
+                        .parameters
+                        .extend(&self.locals.homes[id.0].registers);
                     for (register, address) in self.stack_words(id) {
-                        self.code.perform(plain_store(word_access(Action::Write, address))?, &[address.base, register]);
+                        self.code.perform(
+                            plain_store(word_access(Action::Write, address))?,
+                            &[address.base, register],
+                        );
                     }
                 }
             }
@@ -71,19 +85,26 @@ impl Decoder<'_> {
             }
         }
         let mut is_addressed = vec![false; homes.len()];
-        for operand in instructions.iter().flat_map(|instruction| &instruction.operands) {
+        for operand in instructions
+            .iter()
+            .flat_map(|instruction| &instruction.operands)
+        {
             if let Operand::Local(id, _) = operand {
                 is_addressed[id.0] = true;
             }
         }
         let (mut size, mut align) = (0_u64, 8);
-        for ((local, home), is_addressed) in function.locals.iter().zip(&mut homes).zip(is_addressed) {
+        for ((local, home), is_addressed) in
+            function.locals.iter().zip(&mut homes).zip(is_addressed)
+        {
             if home.launch_offset.is_some() {
                 continue;
             }
             if local.space == Space::Param {
                 (local.size <= MAX_PARAMETER_BYTES && self.code.is_within_limits()).then_some(())?;
-                home.registers = (0..local.size.div_ceil(8)).map(|_| self.code.temporary()).collect();
+                home.registers = (0..local.size.div_ceil(8))
+                    .map(|_| self.code.temporary())
+                    .collect();
             }
             if local.space == Space::Local || is_addressed {
                 let unit = if local.space == Space::Param { 8 } else { 1 };
@@ -100,7 +121,9 @@ impl Decoder<'_> {
     /// Each register of a parameter that is also on the stack, with its place there.
     fn stack_words(&self, id: LocalId) -> Vec<(Slot, Address)> {
         let home = &self.locals.homes[id.0];
-        let Some(((base, _), start)) = self.locals.frame.zip(home.frame_offset) else { return Vec::new() };
+        let Some(((base, _), start)) = self.locals.frame.zip(home.frame_offset) else {
+            return Vec::new();
+        };
         let addresses = (start..).step_by(8).map(|offset| Address { base, offset });
         home.registers.iter().copied().zip(addresses).collect()
     }
@@ -113,7 +136,10 @@ impl Decoder<'_> {
                 Parameter::Register(id) => results.push(Slot::register(id.0)),
                 Parameter::Memory(id) => {
                     for (register, address) in self.stack_words(id) {
-                        let value = self.code.fetch(plain_load(word_access(Action::Read, address), false)?, &[address.base]);
+                        let value = self.code.fetch(
+                            plain_load(word_access(Action::Read, address), false)?,
+                            &[address.base],
+                        );
                         self.code.assign(register, value);
                     }
                     results.extend(&self.locals.homes[id.0].registers);
@@ -130,14 +156,23 @@ impl Decoder<'_> {
     /// The registers of a parameter that is passed to a call.
     pub(super) fn parameter_registers(&self, id: LocalId) -> Option<Vec<Slot>> {
         let home = &self.locals.homes[id.0];
-        home.frame_offset.or(home.launch_offset).is_none().then(|| home.registers.clone())
+        home.frame_offset
+            .or(home.launch_offset)
+            .is_none()
+            .then(|| home.registers.clone())
     }
 
     pub(super) fn local_place(&mut self, id: LocalId) -> Option<Address> {
         let home = &self.locals.homes[id.0];
         Some(match home.launch_offset {
-            Some(offset) => Address { base: self.code.constant(PARAMETERS), offset },
-            None => Address { base: self.locals.frame?.0, offset: home.frame_offset? },
+            Some(offset) => Address {
+                base: self.code.constant(PARAMETERS),
+                offset,
+            },
+            None => Address {
+                base: self.locals.frame?.0,
+                offset: home.frame_offset?,
+            },
         })
     }
 
@@ -148,25 +183,49 @@ impl Decoder<'_> {
 
     /// The parameter and offset that a memory operand names, unless it is on the stack.
     pub(super) fn named_parameter(&self, operand: &Operand) -> Option<(LocalId, u64)> {
-        let Operand::Memory { base, offset } = operand else { return None };
-        let Operand::Local(id, _) = **base else { return None };
-        self.locals.homes[id.0].frame_offset.is_none().then_some((id, *offset as u64))
+        let Operand::Memory { base, offset } = operand else {
+            return None;
+        };
+        let Operand::Local(id, _) = **base else {
+            return None;
+        };
+        self.locals.homes[id.0]
+            .frame_offset
+            .is_none()
+            .then_some((id, *offset as u64))
     }
 
-    pub(super) fn read_parameter(&mut self, id: LocalId, offset: u64, ty: Type, register_size: u64) -> Option<Slot> {
+    pub(super) fn read_parameter(
+        &mut self,
+        id: LocalId,
+        offset: u64,
+        ty: Type,
+        register_size: u64,
+    ) -> Option<Slot> {
         self.check_parameter_access(id, offset, ty.size())?;
         let home = &self.locals.homes[id.0];
         let value = match home.launch_offset {
             Some(start) => self.launch_parameter(start.checked_add(offset)?, ty.size()),
             None => self.shifted_down(home.registers[offset as usize / 8], offset as u32 % 8 * 8),
         };
-        Some(if register_size > ty.size() { self.extend(value, Integer::bits_of(ty)) } else { value })
+        Some(if register_size > ty.size() {
+            self.extend(value, Integer::bits_of(ty))
+        } else {
+            value
+        })
     }
 
-    pub(super) fn write_parameter(&mut self, id: LocalId, offset: u64, size: u64, value: Slot) -> Option<()> {
+    pub(super) fn write_parameter(
+        &mut self,
+        id: LocalId,
+        offset: u64,
+        size: u64,
+        value: Slot,
+    ) -> Option<()> {
         self.check_parameter_access(id, offset, size)?;
         let register = *self.locals.homes[id.0].registers.get(offset as usize / 8)?;
-        let fills_register = offset.is_multiple_of(8) && (size == 8 || offset + size == self.function.locals[id.0].size);
+        let fills_register = offset.is_multiple_of(8)
+            && (size == 8 || offset + size == self.function.locals[id.0].size);
         let value = match fills_register {
             true => value,
             false => self.with_field(register, value, offset as u32 % 8 * 8, size as u32 * 8),
@@ -182,15 +241,27 @@ impl Decoder<'_> {
     }
 
     fn launch_parameter(&mut self, offset: u64, size: u64) -> Slot {
-        let read = accelerated(#[inline(always)] move |lanes, op| {
-            let rest = lanes.worker.context.launch.parameters.get(offset as usize..).unwrap_or_default();
-            let value = match rest.first_chunk() {
-                Some(word) => u64::from_le_bytes(*word),
-                None => rest.iter().take(size as usize).rfold(0, |word, &byte| word << 8 | u64::from(byte)),
-            };
-            lanes.fill(op.output, value);
-            Ok(())
-        });
+        let read = accelerated(
+            #[inline(always)]
+            move |lanes, op| {
+                let rest = lanes
+                    .worker
+                    .context
+                    .launch
+                    .parameters
+                    .get(offset as usize..)
+                    .unwrap_or_default();
+                let value = match rest.first_chunk() {
+                    Some(word) => u64::from_le_bytes(*word),
+                    None => rest
+                        .iter()
+                        .take(size as usize)
+                        .rfold(0, |word, &byte| word << 8 | u64::from(byte)),
+                };
+                lanes.fill(op.output, value);
+                Ok(())
+            },
+        );
         self.code.compute(read, &[])
     }
 
@@ -219,36 +290,55 @@ impl Decoder<'_> {
 }
 
 fn word_access(action: Action, address: Address) -> Access {
-    Access { offset: address.offset, counted: false, ..Access::new(action, 8) }
+    Access {
+        offset: address.offset,
+        counted: false,
+        ..Access::new(action, 8)
+    }
 }
 
 /// Gives the address of as many new bytes on the stack as its input says.
 fn push(align: u64) -> Handler {
-    accelerated(#[inline(always)] move |lanes, op| {
-        let sizes = *lanes.row(op.inputs[0]);
-        let mut rest = lanes.active;
-        while rest != 0 {
-            let lane = first_lane(rest);
-            let (top, size) = (lanes.stack.tops[lane], sizes[lane]);
-            let alike = rest & lanes.stack.tops.lanes_where(|other| other == top) & sizes.lanes_where(|other| other == size);
-            let Some(offset) = lanes.stack.push(alike, top, size, align, lanes.stack_limit) else {
-                let limit = lanes.worker.context.stack_limit;
-                let message = format!("stack overflow: no room for {size} bytes on top of {top}; the limit is {limit} bytes");
-                return Err(fault(FaultKind::StackOverflow, lane, message));
-            };
-            let addresses = lanes.stack.addresses(offset);
-            lanes.row_mut(op.output).blend(&addresses, alike);
-            rest &= !alike;
-        }
-        Ok(())
-    })
+    accelerated(
+        #[inline(always)]
+        move |lanes, op| {
+            let sizes = *lanes.row(op.inputs[0]);
+            let mut rest = lanes.active;
+            while rest != 0 {
+                let lane = first_lane(rest);
+                let (top, size) = (lanes.stack.tops[lane], sizes[lane]);
+                let alike = rest
+                    & lanes.stack.tops.lanes_where(|other| other == top)
+                    & sizes.lanes_where(|other| other == size);
+                let Some(offset) = lanes.stack.push(alike, top, size, align, lanes.stack_limit)
+                else {
+                    let limit = lanes.worker.context.stack_limit;
+                    let message = format!(
+                        "stack overflow: no room for {size} bytes on top of {top}; the limit is {limit} bytes"
+                    );
+                    return Err(fault(FaultKind::StackOverflow, lane, message));
+                };
+                let addresses = lanes.stack.addresses(offset);
+                lanes.row_mut(op.output).blend(&addresses, alike);
+                rest &= !alike;
+            }
+            Ok(())
+        },
+    )
 }
 
 fn save_stack() -> Handler {
-    accelerated(#[inline(always)] |lanes, op| {
-        lanes.generate(op.output, #[inline(always)] |lanes, lane| lanes.stack.base_of(lane) + lanes.stack.tops[lane]);
-        Ok(())
-    })
+    accelerated(
+        #[inline(always)]
+        |lanes, op| {
+            lanes.generate(
+                op.output,
+                #[inline(always)]
+                |lanes, lane| lanes.stack.base_of(lane) + lanes.stack.tops[lane],
+            );
+            Ok(())
+        },
+    )
 }
 
 fn restore_stack() -> Handler {

@@ -39,7 +39,11 @@ impl Transfer {
             action,
             offset: address.offset.wrapping_add(element as u64 * size),
             size,
-            align: if element == 0 { size * self.elements as u64 } else { size },
+            align: if element == 0 {
+                size * self.elements as u64
+            } else {
+                size
+            },
             counted: element == 0,
             global_only: matches!(self.space, Some(Space::Global | Space::Const)),
         }
@@ -49,25 +53,34 @@ impl Transfer {
 impl Decoder<'_> {
     pub(super) fn load(&mut self) -> Option<()> {
         let transfer = self.transfer()?;
-        let [registers, place, ..] = self.operands else { return None };
+        let [registers, place, ..] = self.operands else {
+            return None;
+        };
         let registers = Some(elements(registers)).filter(|all| all.len() == transfer.elements)?;
         let Transfer { ty, .. } = transfer;
         if let Some((id, offset)) = self.named_parameter(place) {
             for (element, register) in (0..).zip(registers) {
                 let size = self.register_size(register).unwrap_or(0);
-                let value = self.read_parameter(id, offset.checked_add(element * ty.size())?, ty, size)?;
+                let value =
+                    self.read_parameter(id, offset.checked_add(element * ty.size())?, ty, size)?;
                 let register = self.destination(register)?;
                 self.code.assign(register, value);
             }
             return Some(());
         }
         let mut address = self.address(place, transfer.space)?;
-        let registers: Vec<_> = registers.iter().map(|register| self.destination(register)).collect::<Option<_>>()?;
+        let registers: Vec<_> = registers
+            .iter()
+            .map(|register| self.destination(register))
+            .collect::<Option<_>>()?;
         if registers.len() > 1 && registers.contains(&address.base) {
             address.base = self.code.snapshot(address.base);
         }
         for (element, register) in registers.into_iter().enumerate() {
-            let (access, signed) = (transfer.access(Action::Read, address, element), Integer::bits_of(ty).signed);
+            let (access, signed) = (
+                transfer.access(Action::Read, address, element),
+                Integer::bits_of(ty).signed,
+            );
             let mut load = plain_load(access, signed)?;
             if transfer.is_polled {
                 load = polling_load(load, access);
@@ -80,14 +93,24 @@ impl Decoder<'_> {
 
     pub(super) fn store(&mut self) -> Option<()> {
         let transfer = self.transfer()?;
-        let [place, values, ..] = self.operands else { return None };
+        let [place, values, ..] = self.operands else {
+            return None;
+        };
         let values = Some(elements(values)).filter(|all| all.len() == transfer.elements)?;
-        let values = values.iter().enumerate().filter(|(_, value)| **value != Operand::Sink);
+        let values = values
+            .iter()
+            .enumerate()
+            .filter(|(_, value)| **value != Operand::Sink);
         let Transfer { ty, .. } = transfer;
         if let Some((id, offset)) = self.named_parameter(place) {
             for (element, value) in values {
                 let value = self.source(value, ty)?;
-                self.write_parameter(id, offset.checked_add(element as u64 * ty.size())?, ty.size(), value)?;
+                self.write_parameter(
+                    id,
+                    offset.checked_add(element as u64 * ty.size())?,
+                    ty.size(),
+                    value,
+                )?;
             }
             return Some(());
         }
@@ -107,11 +130,26 @@ impl Decoder<'_> {
     pub(super) fn transfer(&mut self) -> Option<Transfer> {
         let space = self.space();
         let modifiers = &mut self.modifiers;
-        let ordering = modifiers.take_any(&["volatile", "relaxed", "acquire", "release", "acq_rel", "cv"]);
-        modifiers.drop_where(|word| is_scope(word) || is_cache_hint(word) || ["weak", "mmio"].contains(&word));
-        let elements = modifiers.take_with(|word| word.strip_prefix('v')?.parse().ok().filter(|n| [2, 4, 8].contains(n)));
-        let ty = modifiers.take_type().filter(|ty| !matches!(ty, Type::Pred | Type::B128))?;
-        Some(Transfer { space, ty, elements: elements.unwrap_or(1), is_polled: ordering.is_some() })
+        let ordering =
+            modifiers.take_any(&["volatile", "relaxed", "acquire", "release", "acq_rel", "cv"]);
+        modifiers.drop_where(|word| {
+            is_scope(word) || is_cache_hint(word) || ["weak", "mmio"].contains(&word)
+        });
+        let elements = modifiers.take_with(|word| {
+            word.strip_prefix('v')?
+                .parse()
+                .ok()
+                .filter(|n| [2, 4, 8].contains(n))
+        });
+        let ty = modifiers
+            .take_type()
+            .filter(|ty| !matches!(ty, Type::Pred | Type::B128))?;
+        Some(Transfer {
+            space,
+            ty,
+            elements: elements.unwrap_or(1),
+            is_polled: ordering.is_some(),
+        })
     }
 
     /// `None` for the generic space.
@@ -127,20 +165,34 @@ impl Decoder<'_> {
     }
 
     pub(super) fn address(&mut self, operand: &Operand, space: Option<Space>) -> Option<Address> {
-        let &Operand::Memory { ref base, offset } = operand else { return None };
+        let &Operand::Memory { ref base, offset } = operand else {
+            return None;
+        };
         let place = match **base {
             Operand::Local(id, _) => self.local_place(id)?,
             Operand::Symbol(symbol, _) => {
                 let address = self.symbol(symbol, true);
-                Address { base: self.code.constant(address), offset: 0 }
+                Address {
+                    base: self.code.constant(address),
+                    offset: 0,
+                }
             }
             _ if self.register_size(base).is_some_and(|size| size < 8) => {
                 let short = self.source(base, Type::U32)?;
-                return Some(Address { base: self.widen_address(short, offset as u64, space), offset: 0 });
+                return Some(Address {
+                    base: self.widen_address(short, offset as u64, space),
+                    offset: 0,
+                });
             }
-            _ => Address { base: self.source(base, Type::U64)?, offset: start_of(space) },
+            _ => Address {
+                base: self.source(base, Type::U64)?,
+                offset: start_of(space),
+            },
         };
-        Some(Address { offset: place.offset.wrapping_add_signed(offset), ..place })
+        Some(Address {
+            offset: place.offset.wrapping_add_signed(offset),
+            ..place
+        })
     }
 
     /// The generic address for one of 32 bits.
@@ -149,7 +201,8 @@ impl Decoder<'_> {
         let widen: Handler = match space {
             Some(Space::Local) => Box::new(move |lanes, op| {
                 lanes.generate_singly(op.output, |lanes, lane| {
-                    lanes.stack.base_of(lane) + lanes.row(op.inputs[0])[lane].wrapping_add(offset) % STACK_WINDOW
+                    lanes.stack.base_of(lane)
+                        + lanes.row(op.inputs[0])[lane].wrapping_add(offset) % STACK_WINDOW
                 });
                 Ok(())
             }),
@@ -173,13 +226,24 @@ impl Decoder<'_> {
     }
 
     fn widen_local(&mut self, address: Slot) -> Slot {
-        let widen = accelerated(#[inline(always)] |lanes, op| {
-            lanes.generate(op.output, #[inline(always)] |lanes, lane| {
-                let address = lanes.row(op.inputs[0])[lane];
-                if address >> 32 == 0 { lanes.stack.base_of(lane) + address % STACK_WINDOW } else { address }
-            });
-            Ok(())
-        });
+        let widen = accelerated(
+            #[inline(always)]
+            |lanes, op| {
+                lanes.generate(
+                    op.output,
+                    #[inline(always)]
+                    |lanes, lane| {
+                        let address = lanes.row(op.inputs[0])[lane];
+                        if address >> 32 == 0 {
+                            lanes.stack.base_of(lane) + address % STACK_WINDOW
+                        } else {
+                            address
+                        }
+                    },
+                );
+                Ok(())
+            },
+        );
         self.code.compute(widen, &[address])
     }
 
@@ -193,7 +257,13 @@ impl Decoder<'_> {
                 for lane in lanes_of(lanes.active) {
                     let address = lanes.row(op.inputs[0])[lane];
                     let region = lanes.region_of(op, address);
-                    results[lane] = (region == if space == Space::Const { Region::Constant } else { Region::Global }).bits();
+                    results[lane] = (region
+                        == if space == Space::Const {
+                            Region::Constant
+                        } else {
+                            Region::Global
+                        })
+                    .bits();
                 }
                 lanes.generate_singly(op.output, |_, lane| results[lane]);
                 Ok(())
@@ -205,32 +275,54 @@ impl Decoder<'_> {
     /// `cp.async` copies at once, so there is nothing to wait for.
     pub(super) fn copy_async(&mut self) -> Option<()> {
         self.modifiers.take("async").then_some(())?;
-        if self.modifiers.take_any(&["commit_group", "wait_group", "wait_all"]).is_some() {
+        if self
+            .modifiers
+            .take_any(&["commit_group", "wait_group", "wait_all"])
+            .is_some()
+        {
             return Some(());
         }
         let has_policy = self.modifiers.has("L2::cache_hint");
         self.modifiers.drop_where(is_cache_hint);
         (self.space()? == Space::Shared && self.space()? == Space::Global).then_some(())?;
-        let operands = self.operands.get(..self.operands.len().checked_sub(has_policy.into())?)?;
-        let [to, from, Operand::Integer(size @ (4 | 8 | 16)), valid @ ..] = operands else { return None };
+        let operands = self
+            .operands
+            .get(..self.operands.len().checked_sub(has_policy.into())?)?;
+        let [to, from, Operand::Integer(size @ (4 | 8 | 16)), valid @ ..] = operands else {
+            return None;
+        };
         let size = *size as u64;
         let valid = match valid {
             [] => self.code.constant(size),
             [ignore] if self.register_size(ignore) == Some(1) => {
                 let ignore = self.source(ignore, Type::Pred)?;
-                self.code.compute(per_lane(move |[ignore]| size & !ignore), &[ignore])
+                self.code
+                    .compute(per_lane(move |[ignore]| size & !ignore), &[ignore])
             }
             [bytes] => self.source(bytes, Type::U32)?,
             _ => return None,
         };
-        let (to, from) = (self.address(to, Some(Space::Shared))?, self.address(from, Some(Space::Global))?);
+        let (to, from) = (
+            self.address(to, Some(Space::Shared))?,
+            self.address(from, Some(Space::Global))?,
+        );
         let copy: Handler = Box::new(move |lanes, op| {
             for lane in lanes_of(lanes.active) {
                 let [target, source, valid] = lanes.inputs(op, lane);
                 let mut bytes = [0; 16];
                 let valid = size.min(valid as u32 as u64) as usize;
-                lanes.read_bytes(op, lane, source.wrapping_add(from.offset), &mut bytes[..valid])?;
-                lanes.write_aligned(op, lane, target.wrapping_add(to.offset), &bytes[..size as usize])?;
+                lanes.read_bytes(
+                    op,
+                    lane,
+                    source.wrapping_add(from.offset),
+                    &mut bytes[..valid],
+                )?;
+                lanes.write_aligned(
+                    op,
+                    lane,
+                    target.wrapping_add(to.offset),
+                    &bytes[..size as usize],
+                )?;
             }
             Ok(())
         });
@@ -240,16 +332,26 @@ impl Decoder<'_> {
 
     /// Threads of a block share a host thread, so only wider scopes need anything done.
     pub(super) fn fence(&mut self) -> Option<()> {
-        self.modifiers.take_any(&["sc", "acq_rel", "acquire", "release"]);
-        if self.modifiers.take_any(&["cta", "cluster", "gl", "gpu", "sys"])? != "cta" {
-            self.code.perform(Box::new(|_, _| Ok(fence(Ordering::SeqCst))), &[]);
+        self.modifiers
+            .take_any(&["sc", "acq_rel", "acquire", "release"]);
+        if self
+            .modifiers
+            .take_any(&["cta", "cluster", "gl", "gpu", "sys"])?
+            != "cta"
+        {
+            self.code
+                .perform(Box::new(|_, _| Ok(fence(Ordering::SeqCst))), &[]);
         }
         Some(())
     }
 }
 
 fn start_of(space: Option<Space>) -> u64 {
-    if space == Some(Space::Shared) { SHARED.start } else { 0 }
+    if space == Some(Space::Shared) {
+        SHARED.start
+    } else {
+        0
+    }
 }
 
 fn is_scope(word: &str) -> bool {
@@ -257,12 +359,17 @@ fn is_scope(word: &str) -> bool {
 }
 
 fn is_cache_hint(word: &str) -> bool {
-    ["ca", "cg", "cs", "lu", "nc", "wb", "wt"].contains(&word) || word.starts_with("L1::") || word.starts_with("L2::")
+    ["ca", "cg", "cs", "lu", "nc", "wb", "wt"].contains(&word)
+        || word.starts_with("L1::")
+        || word.starts_with("L2::")
 }
 
 pub fn plain_load(access: Access, signed: bool) -> Option<Handler> {
     fn of<T: Value>(access: Access) -> Option<Handler> {
-        Some(accelerated(#[inline(always)] move |lanes, op| lanes.load::<T>(op, &access)))
+        Some(accelerated(
+            #[inline(always)]
+            move |lanes, op| lanes.load::<T>(op, &access),
+        ))
     }
     match (access.size, signed) {
         (1, false) => of::<u8>(access),
@@ -278,7 +385,10 @@ pub fn plain_load(access: Access, signed: bool) -> Option<Handler> {
 
 pub fn plain_store(access: Access) -> Option<Handler> {
     fn of<T: Value>(access: Access) -> Option<Handler> {
-        Some(accelerated(#[inline(always)] move |lanes, op| lanes.store::<T>(op, &access)))
+        Some(accelerated(
+            #[inline(always)]
+            move |lanes, op| lanes.store::<T>(op, &access),
+        ))
     }
     match access.size {
         1 => of::<u8>(access),

@@ -68,12 +68,20 @@ pub fn decode(image: &Image, id: FunctionId) -> Result<Code, Unsupported> {
     };
     match &function.body {
         Some(body) => {
-            decoder.prologue(&body.instructions).ok_or(Unsupported::Size)?;
-            decoder.body(&body.instructions).ok_or(Unsupported::Instruction(decoder.code.instruction))?;
+            decoder
+                .prologue(&body.instructions)
+                .ok_or(Unsupported::Size)?;
+            decoder
+                .body(&body.instructions)
+                .ok_or(Unsupported::Instruction(decoder.code.instruction))?;
         }
         None => decoder.supply_from_driver(),
     }
-    decoder.code.is_within_limits().then_some(()).ok_or(Unsupported::Size)?;
+    decoder
+        .code
+        .is_within_limits()
+        .then_some(())
+        .ok_or(Unsupported::Size)?;
     Ok(decoder.code.finish(id))
 }
 
@@ -98,7 +106,9 @@ impl<'a> Decoder<'a> {
     fn instruction(&mut self, opcode: &str) -> Option<()> {
         let is_float = self.modifiers.names_a_float();
         match opcode {
-            "add" | "sub" | "mul" | "mad" | "fma" | "div" if is_float => self.float_arithmetic(opcode),
+            "add" | "sub" | "mul" | "mad" | "fma" | "div" if is_float => {
+                self.float_arithmetic(opcode)
+            }
             "rcp" | "sqrt" => self.float_arithmetic(opcode),
             "abs" | "neg" | "copysign" if is_float => self.float_sign(opcode),
             "min" | "max" if is_float => self.float_extreme(opcode),

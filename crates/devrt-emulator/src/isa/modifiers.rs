@@ -21,12 +21,18 @@ impl<'a> Modifiers<'a> {
     }
 
     pub fn names_a_float(&self) -> bool {
-        self.0.iter().any(|word| Type::from_name(word).and_then(Format::of).is_some())
+        self.0
+            .iter()
+            .any(|word| Type::from_name(word).and_then(Format::of).is_some())
     }
 
     /// Takes the first word that has a meaning.
     pub fn take_with<T>(&mut self, meaning: impl Fn(&'a str) -> Option<T>) -> Option<T> {
-        let (index, found) = self.0.iter().enumerate().find_map(|(index, word)| Some((index, meaning(word)?)))?;
+        let (index, found) = self
+            .0
+            .iter()
+            .enumerate()
+            .find_map(|(index, word)| Some((index, meaning(word)?)))?;
         self.0.remove(index);
         Some(found)
     }

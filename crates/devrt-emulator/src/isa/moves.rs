@@ -10,20 +10,33 @@ impl Decoder<'_> {
     pub(super) fn mov(&mut self) -> Option<()> {
         self.modifiers.take_any(&["v2", "v4"]);
         let ty = self.modifiers.take_type().filter(|&ty| ty != Type::B128)?;
-        let [to, from] = self.operands else { return None };
+        let [to, from] = self.operands else {
+            return None;
+        };
         let (to, from) = (elements(to), elements(from));
-        let width = 8 * ty.size() as u32 / u32::try_from(to.len().max(from.len())).ok().filter(|&n| n > 0)?;
+        let width = 8 * ty.size() as u32
+            / u32::try_from(to.len().max(from.len()))
+                .ok()
+                .filter(|&n| n > 0)?;
         let values = match (to.len(), from.len()) {
             (1, 1) => vec![self.source(&from[0], ty)?],
             (1, 2 | 4) => vec![self.pack(from, width)?],
             (parts @ (2 | 4), 1) => {
                 let whole = self.source(&from[0], ty)?;
                 let whole = self.code.snapshot(whole);
-                (0..parts as u32).map(|part| self.shifted_down(whole, part * width)).collect()
+                (0..parts as u32)
+                    .map(|part| self.shifted_down(whole, part * width))
+                    .collect()
             }
             (2, 2) | (4, 4) => {
-                let sources: Vec<_> = from.iter().map(|part| self.source(part, ty)).collect::<Option<_>>()?;
-                sources.into_iter().map(|source| self.code.snapshot(source)).collect()
+                let sources: Vec<_> = from
+                    .iter()
+                    .map(|part| self.source(part, ty))
+                    .collect::<Option<_>>()?;
+                sources
+                    .into_iter()
+                    .map(|source| self.code.snapshot(source))
+                    .collect()
             }
             _ => return None,
         };

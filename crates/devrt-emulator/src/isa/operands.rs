@@ -18,8 +18,15 @@ impl Decoder<'_> {
 
     /// All operands but the first, which must be as many as `types`.
     pub(super) fn sources(&mut self, types: &[Type]) -> Option<Vec<Slot>> {
-        let operands = self.operands.get(1..).filter(|rest| rest.len() == types.len())?;
-        operands.iter().zip(types).map(|(operand, &ty)| self.source(operand, ty)).collect()
+        let operands = self
+            .operands
+            .get(1..)
+            .filter(|rest| rest.len() == types.len())?;
+        operands
+            .iter()
+            .zip(types)
+            .map(|(operand, &ty)| self.source(operand, ty))
+            .collect()
     }
 
     /// Assigns the first operand.
@@ -34,7 +41,9 @@ impl Decoder<'_> {
             (Operand::Register(id), _) => return Some(Slot::register(id.0)),
             (Operand::Not(id), _) => return Some(self.not(Slot::register(id.0))),
             (Operand::Special(name), _) => return self.special_register(name),
-            (&Operand::Symbol(symbol, offset), _) => self.symbol(symbol, false).wrapping_add_signed(offset),
+            (&Operand::Symbol(symbol, offset), _) => {
+                self.symbol(symbol, false).wrapping_add_signed(offset)
+            }
             (&Operand::Local(id, offset), _) => return self.local_address(id, offset),
             (Operand::Vector(one), _) if one.len() == 1 => return self.source(&one[0], ty),
             (&Operand::Integer(value), Type::Pred) => (value != 0).bits(),
@@ -69,7 +78,9 @@ impl Decoder<'_> {
 
     /// The size of a register operand, which may be more than its instruction's type.
     pub(super) fn register_size(&self, operand: &Operand) -> Option<u64> {
-        let Operand::Register(id) = operand else { return None };
+        let Operand::Register(id) = operand else {
+            return None;
+        };
         Some(self.function.registers[id.0].size())
     }
 
@@ -78,7 +89,8 @@ impl Decoder<'_> {
         let address = self.image.address(symbol, generic);
         if let (None, Symbol::Variable(id)) = (address, symbol) {
             let name = &self.image.program.variables[id.0].name;
-            let message = format!("the variable `{name}` is not defined, or is too large for its memory");
+            let message =
+                format!("the variable `{name}` is not defined, or is too large for its memory");
             self.code.fail(FaultKind::Unsupported, message);
         }
         address.unwrap_or(0)
@@ -92,7 +104,9 @@ impl Decoder<'_> {
         match self.code.value_of(value) {
             _ if amount == 0 => value,
             Some(known) => self.code.constant(known.wrapping_add(amount)),
-            None => self.code.compute(vectorised(move |[a]| a.wrapping_add(amount)), &[value]),
+            None => self
+                .code
+                .compute(vectorised(move |[a]| a.wrapping_add(amount)), &[value]),
         }
     }
 
@@ -100,7 +114,9 @@ impl Decoder<'_> {
     pub(super) fn shifted_down(&mut self, value: Slot, shift: u32) -> Slot {
         match shift {
             0 => value,
-            _ => self.code.compute(vectorised(move |[a]| a >> shift), &[value]),
+            _ => self
+                .code
+                .compute(vectorised(move |[a]| a >> shift), &[value]),
         }
     }
 

@@ -28,7 +28,14 @@ pub fn string(read: &mut Reader, address: u64, most: usize) -> Outcome<Vec<u8>> 
 /// The text, and the number of arguments used.
 pub fn format(read: &mut Reader, format: u64, arguments: u64) -> Outcome<(Vec<u8>, u64)> {
     let format = string(read, format, usize::MAX)?;
-    let mut printer = Printer { read, arguments, offset: 0, used: 0, rest: &format, text: Vec::new() };
+    let mut printer = Printer {
+        read,
+        arguments,
+        offset: 0,
+        used: 0,
+        rest: &format,
+        text: Vec::new(),
+    };
     loop {
         let literal = printer.take_while(|byte| byte != b'%');
         printer.text.extend(literal);
@@ -57,29 +64,47 @@ impl<'p> Printer<'p, '_> {
         let width = self.number()?;
         let precision = if self.eat(b'.') { self.number()? } else { -1 };
         let length = self.take_while(|byte| b"hlLjzt".contains(&byte));
-        let letter = self.rest.split_off_first().map_or('\0', |&byte| byte.into());
+        let letter = self
+            .rest
+            .split_off_first()
+            .map_or('\0', |&byte| byte.into());
 
-        let spec = |length: &str| CString::new(format!("%{flags}*.*{length}{letter}")).unwrap_or_default();
+        let spec =
+            |length: &str| CString::new(format!("%{flags}*.*{length}{letter}")).unwrap_or_default();
         macro_rules! print {
             ($spec:expr, $value:expr) => {{
                 let (spec, value) = ($spec, $value);
                 // SAFETY: the conversion takes two `int`s and a value of this type, and `append`
                 // gives a buffer of this size.
-                self.append(|buffer, size| unsafe { libc::snprintf(buffer, size, spec.as_ptr(), width, precision, value) })
+                self.append(|buffer, size| unsafe {
+                    libc::snprintf(buffer, size, spec.as_ptr(), width, precision, value)
+                })
             }};
         }
         match (letter, length) {
             ('%', _) => self.text.push(b'%'),
-            ('c', _) | ('d' | 'i' | 'o' | 'u' | 'x' | 'X', b"") => print!(spec(""), self.argument(4)? as c_int),
-            ('d' | 'i' | 'o' | 'u' | 'x' | 'X', b"h") => print!(spec("h"), self.argument(4)? as c_int),
-            ('d' | 'i' | 'o' | 'u' | 'x' | 'X', b"hh") => print!(spec("hh"), self.argument(4)? as c_int),
+            ('c', _) | ('d' | 'i' | 'o' | 'u' | 'x' | 'X', b"") => {
+                print!(spec(""), self.argument(4)? as c_int)
+            }
+            ('d' | 'i' | 'o' | 'u' | 'x' | 'X', b"h") => {
+                print!(spec("h"), self.argument(4)? as c_int)
+            }
+            ('d' | 'i' | 'o' | 'u' | 'x' | 'X', b"hh") => {
+                print!(spec("hh"), self.argument(4)? as c_int)
+            }
             ('d' | 'i' | 'o' | 'u' | 'x' | 'X', _) => print!(spec("ll"), self.argument(8)?),
-            ('a' | 'A' | 'e' | 'E' | 'f' | 'F' | 'g' | 'G', _) => print!(spec(""), f64::from_bits(self.argument(8)?)),
+            ('a' | 'A' | 'e' | 'E' | 'f' | 'F' | 'g' | 'G', _) => {
+                print!(spec(""), f64::from_bits(self.argument(8)?))
+            }
             ('p', _) => print!(spec(""), self.argument(8)? as *const c_char),
             ('s', _) => {
                 let bytes = match self.argument(8)? {
                     0 => b"(null)".to_vec(),
-                    address => string(self.read, address, usize::try_from(precision).unwrap_or(usize::MAX))?,
+                    address => string(
+                        self.read,
+                        address,
+                        usize::try_from(precision).unwrap_or(usize::MAX),
+                    )?,
                 };
                 let text = CString::new(bytes).unwrap_or_default();
                 print!(spec(""), text.as_ptr());
@@ -91,7 +116,10 @@ impl<'p> Printer<'p, '_> {
 
     /// Calls a `snprintf` once for the length, and once for the text.
     fn append(&mut self, print: impl Fn(*mut c_char, usize) -> c_int) {
-        let (start, length) = (self.text.len(), usize::try_from(print(std::ptr::null_mut(), 0)).unwrap_or(0));
+        let (start, length) = (
+            self.text.len(),
+            usize::try_from(print(std::ptr::null_mut(), 0)).unwrap_or(0),
+        );
         self.text.resize(start + length + 1, 0);
         print(self.text[start..].as_mut_ptr().cast(), length + 1);
         self.text.pop();
@@ -103,12 +131,17 @@ impl<'p> Printer<'p, '_> {
             return Ok((self.argument(4)? as c_int).clamp(-MAX_FIELD, MAX_FIELD));
         }
         let digits = self.take_while(|byte| byte.is_ascii_digit());
-        Ok(digits.iter().fold(0, |number, digit| MAX_FIELD.min(10 * number + c_int::from(digit - b'0'))))
+        Ok(digits.iter().fold(0, |number, digit| {
+            MAX_FIELD.min(10 * number + c_int::from(digit - b'0'))
+        }))
     }
 
     fn argument(&mut self, size: u64) -> Outcome<u64> {
         let (start, mut bytes) = (self.offset.next_multiple_of(size), [0; 8]);
-        (self.read)(self.arguments.wrapping_add(start), &mut bytes[..size as usize])?;
+        (self.read)(
+            self.arguments.wrapping_add(start),
+            &mut bytes[..size as usize],
+        )?;
         self.offset = start + size;
         self.used += 1;
         Ok(u64::from_le_bytes(bytes))
@@ -119,7 +152,9 @@ impl<'p> Printer<'p, '_> {
     }
 
     fn take_while(&mut self, test: impl Fn(u8) -> bool) -> &'p [u8] {
-        let (taken, rest) = self.rest.split_at(self.rest.iter().take_while(|&&byte| test(byte)).count());
+        let (taken, rest) = self
+            .rest
+            .split_at(self.rest.iter().take_while(|&&byte| test(byte)).count());
         self.rest = rest;
         taken
     }

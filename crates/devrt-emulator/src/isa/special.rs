@@ -12,18 +12,27 @@ use crate::{MULTIPROCESSORS, THREADS_PER_MULTIPROCESSOR};
 impl Decoder<'_> {
     pub(super) fn special_register(&mut self, name: &str) -> Option<Slot> {
         let (name, axis) = match name.split_once('.') {
-            Some((name, axis)) => (name, ["x", "y", "z"].iter().position(|&known| known == axis)?),
+            Some((name, axis)) => (
+                name,
+                ["x", "y", "z"].iter().position(|&known| known == axis)?,
+            ),
             None => (name, 0),
         };
         let run = match name {
             "tid" => thread_index(axis),
-            "ntid" => uniform(axis, |lanes, axis| lanes.worker.context.launch.block[axis].into()),
+            "ntid" => uniform(axis, |lanes, axis| {
+                lanes.worker.context.launch.block[axis].into()
+            }),
             // Without clusters, each block is one.
             "ctaid" | "clusterid" => uniform(axis, |lanes, axis| lanes.block.id[axis].into()),
-            "nctaid" | "nclusterid" => uniform(axis, |lanes, axis| lanes.worker.context.launch.grid[axis].into()),
+            "nctaid" | "nclusterid" => uniform(axis, |lanes, axis| {
+                lanes.worker.context.launch.grid[axis].into()
+            }),
             "warpid" => uniform(0, |lanes, _| u64::from(lanes.first_thread) / LANES as u64),
             "smid" => uniform(0, |lanes, _| (lanes.block.id[0] % MULTIPROCESSORS).into()),
-            "dynamic_smem_size" => uniform(0, |lanes, _| lanes.worker.context.launch.dynamic_shared_bytes.into()),
+            "dynamic_smem_size" => uniform(0, |lanes, _| {
+                lanes.worker.context.launch.dynamic_shared_bytes.into()
+            }),
             "laneid" => by_lane(|lane| lane.into()),
             "lanemask_eq" => by_lane(|lane| 1 << lane),
             "lanemask_lt" => by_lane(low_bits),
@@ -32,7 +41,9 @@ impl Decoder<'_> {
             "lanemask_gt" => by_lane(|lane| !low_bits(lane + 1)),
             "clock" | "clock64" => return Some(self.code.fetch(uniform(0, cycles), &[])),
             "clock_hi" => return Some(self.code.fetch(uniform(32, cycles), &[])),
-            "globaltimer" | "globaltimer_lo" => return Some(self.code.fetch(uniform(0, nanoseconds), &[])),
+            "globaltimer" | "globaltimer_lo" => {
+                return Some(self.code.fetch(uniform(0, nanoseconds), &[]));
+            }
             "globaltimer_hi" => return Some(self.code.fetch(uniform(32, nanoseconds), &[])),
             _ => return Some(self.code.constant(fixed(name)?.into())),
         };
@@ -46,7 +57,8 @@ impl Decoder<'_> {
     }
 
     pub(super) fn active_lanes(&mut self) -> Slot {
-        self.code.fetch(uniform(0, |lanes, _| lanes.active.into()), &[])
+        self.code
+            .fetch(uniform(0, |lanes, _| lanes.active.into()), &[])
     }
 }
 
@@ -63,31 +75,53 @@ fn fixed(name: &str) -> Option<u32> {
 
 /// The same in all lanes. `value` is passed `argument`.
 fn uniform(argument: usize, value: fn(&mut Lanes, usize) -> u64) -> Handler {
-    accelerated(#[inline(always)] move |lanes, op| {
-        let value = value(lanes, argument);
-        lanes.fill(op.output, value);
-        Ok(())
-    })
+    accelerated(
+        #[inline(always)]
+        move |lanes, op| {
+            let value = value(lanes, argument);
+            lanes.fill(op.output, value);
+            Ok(())
+        },
+    )
 }
 
 fn by_lane(value: fn(u32) -> u64) -> Handler {
     let values: [u64; LANES] = std::array::from_fn(|lane| value(lane as u32));
-    accelerated(#[inline(always)] move |lanes, op| {
-        lanes.generate(op.output, #[inline(always)] |_, lane| values[lane]);
-        Ok(())
-    })
+    accelerated(
+        #[inline(always)]
+        move |lanes, op| {
+            lanes.generate(
+                op.output,
+                #[inline(always)]
+                |_, lane| values[lane],
+            );
+            Ok(())
+        },
+    )
 }
 
 fn thread_index(axis: usize) -> Handler {
-    accelerated(#[inline(always)] move |lanes, op| {
-        let (first, block) = (u64::from(lanes.first_thread), lanes.worker.context.launch.block);
-        match (axis, block) {
-            (0, [_, 1, 1]) => lanes.generate(op.output, #[inline(always)] |_, lane| first + lane as u64),
-            (_, [_, 1, 1]) => lanes.fill(op.output, 0),
-            _ => lanes.generate_singly(op.output, |_, lane| coordinates(first + lane as u64, block)[axis].into()),
-        }
-        Ok(())
-    })
+    accelerated(
+        #[inline(always)]
+        move |lanes, op| {
+            let (first, block) = (
+                u64::from(lanes.first_thread),
+                lanes.worker.context.launch.block,
+            );
+            match (axis, block) {
+                (0, [_, 1, 1]) => lanes.generate(
+                    op.output,
+                    #[inline(always)]
+                    |_, lane| first + lane as u64,
+                ),
+                (_, [_, 1, 1]) => lanes.fill(op.output, 0),
+                _ => lanes.generate_singly(op.output, |_, lane| {
+                    coordinates(first + lane as u64, block)[axis].into()
+                }),
+            }
+            Ok(())
+        },
+    )
 }
 
 /// Counts the block's instructions, so that it is the same in every run.
@@ -100,5 +134,9 @@ fn cycles(lanes: &mut Lanes, shift: usize) -> u64 {
 /// Real time, since programs compare it between kernels.
 fn nanoseconds(lanes: &mut Lanes, shift: usize) -> u64 {
     lanes.note_outside_influence();
-    SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_nanos() as u64 >> shift
+    SystemTime::now()
+        .duration_since(UNIX_EPOCH)
+        .unwrap_or_default()
+        .as_nanos() as u64
+        >> shift
 }

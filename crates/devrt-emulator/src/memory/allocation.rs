@@ -63,7 +63,12 @@ impl fmt::Display for Extent {
             Origin::Parameters => write!(f, "the kernel's parameters"),
             Origin::Mapping { .. } => write!(f, "the host mapping"),
         }?;
-        write!(f, " of {} bytes at {:#x}", self.size(), self.addresses.start)
+        write!(
+            f,
+            " of {} bytes at {:#x}",
+            self.size(),
+            self.addresses.start
+        )
     }
 }
 
@@ -90,7 +95,9 @@ impl Allocation {
         let huge = words >= HUGE_PAGE;
         let align = usize::try_from(align).ok()?;
         let layout = Layout::array::<u64>(words).ok()?;
-        let layout = layout.align_to(align.max(if huge { HUGE_PAGE } else { 16 })).ok()?;
+        let layout = layout
+            .align_to(align.max(if huge { HUGE_PAGE } else { 16 }))
+            .ok()?;
         // SAFETY: the layout is of at least one word.
         let host = unsafe { alloc::alloc(layout) };
         if host.is_null() {
@@ -120,11 +127,18 @@ impl Allocation {
                 start,
                 size,
                 host,
-                region: if constant { Region::Constant } else { Region::Global },
+                region: if constant {
+                    Region::Constant
+                } else {
+                    Region::Global
+                },
                 writable: !constant && origin != Origin::Mapping { writable: false },
                 on_host: origin.is_on_host(),
             },
-            extent: Extent { addresses: start..start + size, origin },
+            extent: Extent {
+                addresses: start..start + size,
+                origin,
+            },
             freed: AtomicBool::new(false),
             layout: None,
         }

@@ -44,7 +44,10 @@ impl<'a> Cache<'a> {
         if let Some(index) = self.entries.iter().position(|entry| entry.serves(address)) {
             return Some(index);
         }
-        let found = self.memory.find(address).or_else(|| self.host_mapping(address))?;
+        let found = self
+            .memory
+            .find(address)
+            .or_else(|| self.host_mapping(address))?;
         if self.entries.len() < ENTRIES {
             self.entries.push(found);
             return Some(self.entries.len() - 1);
@@ -62,11 +65,18 @@ impl<'a> Cache<'a> {
         if self.mappings.iter().find(holds).is_none() {
             self.mappings = host::mappings();
         }
-        let Mapping { addresses, writable } = self.mappings.iter().find(holds)?;
-        let origin = Origin::Mapping { writable: *writable };
+        let Mapping {
+            addresses,
+            writable,
+        } = self.mappings.iter().find(holds)?;
+        let origin = Origin::Mapping {
+            writable: *writable,
+        };
         let (start, size) = (addresses.start as *mut u8, addresses.end - addresses.start);
         // SAFETY: the range was mapped during this launch, and the caller of
         // `Device::share_all_host_memory` promised that it stays so while kernels use it.
-        Some(Arc::new(unsafe { Allocation::borrowed(start, size, origin) }))
+        Some(Arc::new(unsafe {
+            Allocation::borrowed(start, size, origin)
+        }))
     }
 }

@@ -22,29 +22,61 @@ impl Memory {
         let on_device = layout::DEVICE.contains(&address);
         let is_near = |extent: &&Extent| match extent.origin {
             Origin::Registered => distance(&extent.addresses, address) == 0,
-            Origin::Pinned | Origin::Managed(_) => distance(&extent.addresses, address) < NEAR_BYTES,
+            Origin::Pinned | Origin::Managed(_) => {
+                distance(&extent.addresses, address) < NEAR_BYTES
+            }
             _ => on_device,
         };
-        let above = table.live.range(address..).next().map(|(_, allocation)| allocation);
+        let above = table
+            .live
+            .range(address..)
+            .next()
+            .map(|(_, allocation)| allocation);
         let neighbours = table.at_or_below(address).into_iter().chain(above);
-        let nearest = neighbours.map(|a| &a.extent).filter(is_near).min_by_key(|e| distance(&e.addresses, address));
+        let nearest = neighbours
+            .map(|a| &a.extent)
+            .filter(is_near)
+            .min_by_key(|e| distance(&e.addresses, address));
         let is_inside = nearest.is_some_and(|extent| extent.addresses.contains(&address));
-        let freed = table.freed_at(address).filter(|extent| !is_inside && extent.origin != Origin::Registered);
+        let freed = table
+            .freed_at(address)
+            .filter(|extent| !is_inside && extent.origin != Origin::Registered);
 
         let (kind, place) = if let Some(extent) = freed {
-            (FaultKind::UseAfterFree, format!("is a use after free of {extent}"))
+            (
+                FaultKind::UseAfterFree,
+                format!("is a use after free of {extent}"),
+            )
         } else if let Some(extent) = nearest {
             return overrun(address, size, &extent.addresses, extent);
         } else if on_device {
-            (FaultKind::OutOfBounds, "is outside any allocation".to_owned())
-        } else if host::mappings().iter().any(|m| m.addresses.contains(&address)) {
-            (FaultKind::HostPointer, "is through a host pointer, which the device cannot use".to_owned())
+            (
+                FaultKind::OutOfBounds,
+                "is outside any allocation".to_owned(),
+            )
+        } else if host::mappings()
+            .iter()
+            .any(|m| m.addresses.contains(&address))
+        {
+            (
+                FaultKind::HostPointer,
+                "is through a host pointer, which the device cannot use".to_owned(),
+            )
         } else if (address as i64).unsigned_abs() < 1 << 32 {
-            (FaultKind::NullPointer, "is through a null pointer".to_owned())
+            (
+                FaultKind::NullPointer,
+                "is through a null pointer".to_owned(),
+            )
         } else if address >> 40 == POISON >> 40 {
-            (FaultKind::WildPointer, "is through an uninitialised pointer".to_owned())
+            (
+                FaultKind::WildPointer,
+                "is through an uninitialised pointer".to_owned(),
+            )
         } else {
-            (FaultKind::WildPointer, "is outside any allocation: the pointer is invalid".to_owned())
+            (
+                FaultKind::WildPointer,
+                "is outside any allocation: the pointer is invalid".to_owned(),
+            )
         };
         Diagnosis { kind, place }
     }
@@ -68,7 +100,9 @@ pub fn overrun(address: u64, size: u64, addresses: &Range<u64>, object: impl Dis
 
 impl Table {
     fn freed_at(&self, address: u64) -> Option<&Extent> {
-        self.freed.iter().find(|extent| extent.addresses.contains(&address))
+        self.freed
+            .iter()
+            .find(|extent| extent.addresses.contains(&address))
     }
 
     pub(super) fn why_not_freed(&self, address: u64) -> String {
@@ -87,5 +121,8 @@ impl Table {
 
 fn distance(addresses: &Range<u64>, address: u64) -> u64 {
     let last = addresses.end.saturating_sub(1);
-    addresses.start.saturating_sub(address).max(address.saturating_sub(last))
+    addresses
+        .start
+        .saturating_sub(address)
+        .max(address.saturating_sub(last))
 }

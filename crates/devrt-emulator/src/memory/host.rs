@@ -10,7 +10,10 @@ pub struct Mapping {
 /// The readable mappings, as of now.
 pub fn mappings() -> Vec<Mapping> {
     let table = std::fs::read("/proc/self/maps").unwrap_or_default();
-    String::from_utf8_lossy(&table).lines().filter_map(parse).collect()
+    String::from_utf8_lossy(&table)
+        .lines()
+        .filter_map(parse)
+        .collect()
 }
 
 fn parse(line: &str) -> Option<Mapping> {

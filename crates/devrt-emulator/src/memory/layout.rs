@@ -62,5 +62,7 @@ pub fn function_address(function: FunctionId) -> u64 {
 pub fn function_at(address: u64) -> Option<FunctionId> {
     let offset = address.checked_sub(FUNCTIONS)?;
     let index = usize::try_from(offset / FUNCTION_STEP).ok()?;
-    offset.is_multiple_of(FUNCTION_STEP).then_some(FunctionId(index))
+    offset
+        .is_multiple_of(FUNCTION_STEP)
+        .then_some(FunctionId(index))
 }

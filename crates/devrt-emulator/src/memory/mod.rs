@@ -94,7 +94,13 @@ impl Memory {
     }
 
     /// Memory that repeats the word `fill`.
-    pub fn allocate(&self, size: u64, align: u64, origin: Origin, fill: u64) -> Result<u64, MemoryError> {
+    pub fn allocate(
+        &self,
+        size: u64,
+        align: u64,
+        origin: Origin,
+        fill: u64,
+    ) -> Result<u64, MemoryError> {
         let full = || MemoryError::OutOfMemory(size);
         let limit = match origin {
             Origin::Heap => self.heap_limit.load(Ordering::Relaxed).min(self.capacity),
@@ -105,9 +111,16 @@ impl Memory {
         {
             let mut table = self.table_mut();
             let account = table.account(&origin);
-            *account = account.checked_add(charge).filter(|&sum| sum <= limit).ok_or_else(full)?;
+            *account = account
+                .checked_add(charge)
+                .filter(|&sum| sum <= limit)
+                .ok_or_else(full)?;
         }
-        let host_align = if origin.is_on_host() { align } else { size.clamp(1, 64).next_power_of_two() };
+        let host_align = if origin.is_on_host() {
+            align
+        } else {
+            size.clamp(1, 64).next_power_of_two()
+        };
         let allocation = Allocation::new(size, host_align, origin.clone(), fill);
 
         let mut table = self.table_mut();
@@ -132,7 +145,10 @@ impl Memory {
         let end = start.checked_add(size).filter(|_| size > 0 && start > 0);
         let end = end.ok_or_else(|| refuse("are no range of memory".to_owned()))?;
         let mut table = self.table_mut();
-        if let Some(other) = table.at_or_below(end - 1).filter(|a| a.extent.addresses.end > start) {
+        if let Some(other) = table
+            .at_or_below(end - 1)
+            .filter(|a| a.extent.addresses.end > start)
+        {
             return Err(refuse(format!("overlap {}", other.extent)));
         }
         // SAFETY: the caller vouches for the range.
@@ -144,7 +160,10 @@ impl Memory {
     /// Frees the allocation that starts at `address`, if its origin is acceptable.
     pub fn free(&self, address: u64, accept: impl Fn(&Origin) -> bool) -> Result<(), MemoryError> {
         let mut table = self.table_mut();
-        let found = table.live.get(&address).filter(|a| accept(&a.extent.origin));
+        let found = table
+            .live
+            .get(&address)
+            .filter(|a| accept(&a.extent.origin));
         let Some(allocation) = found.cloned() else {
             return Err(MemoryError::InvalidAddress(table.why_not_freed(address)));
         };
@@ -162,20 +181,33 @@ impl Memory {
     }
 
     pub fn find(&self, address: u64) -> Option<Arc<Allocation>> {
-        self.table().at_or_below(address).filter(|a| a.serves(address)).cloned()
+        self.table()
+            .at_or_below(address)
+            .filter(|a| a.serves(address))
+            .cloned()
     }
 
     /// For the host's copies: calls `visit` with the place of `size` bytes, while they cannot go.
-    pub fn with_bytes<T>(&self, address: u64, size: u64, visit: impl FnOnce(*mut u8) -> T) -> Result<T, MemoryError> {
+    pub fn with_bytes<T>(
+        &self,
+        address: u64,
+        size: u64,
+        visit: impl FnOnce(*mut u8) -> T,
+    ) -> Result<T, MemoryError> {
         if size == 0 {
             return Ok(visit(std::ptr::dangling_mut()));
         }
         let allocation = self.find(address);
-        match allocation.as_ref().and_then(|a| a.window().locate(address, size)) {
+        match allocation
+            .as_ref()
+            .and_then(|a| a.window().locate(address, size))
+        {
             Some(host) => Ok(visit(host)),
             None => {
                 let place = self.diagnose(address, size).place;
-                Err(MemoryError::InvalidAddress(format!("the range of {size} bytes at {address:#x} {place}")))
+                Err(MemoryError::InvalidAddress(format!(
+                    "the range of {size} bytes at {address:#x} {place}"
+                )))
             }
         }
     }
@@ -218,7 +250,10 @@ impl Table {
     }
 
     fn at_or_below(&self, address: u64) -> Option<&Arc<Allocation>> {
-        self.live.range(..=address).next_back().map(|(_, allocation)| allocation)
+        self.live
+            .range(..=address)
+            .next_back()
+            .map(|(_, allocation)| allocation)
     }
 
     /// Goes round the device's range once before it uses an address again.
@@ -226,13 +261,16 @@ impl Table {
         let guard = size.max(GUARD_BYTES);
         let search = |mut from: u64| loop {
             let start = (from + guard).checked_next_multiple_of(align.max(256))?;
-            let end = start.checked_add(size + guard).filter(|&end| end <= layout::DEVICE.end)?;
+            let end = start
+                .checked_add(size + guard)
+                .filter(|&end| end <= layout::DEVICE.end)?;
             match self.at_or_below(end).map(|a| a.extent.addresses.end) {
                 Some(taken) if taken > from => from = taken,
                 _ => return Some(start),
             }
         };
-        let start = search(self.cursor.max(layout::DEVICE.start)).or_else(|| search(layout::DEVICE.start))?;
+        let start = search(self.cursor.max(layout::DEVICE.start))
+            .or_else(|| search(layout::DEVICE.start))?;
         self.cursor = start + size + guard;
         Some(start)
     }

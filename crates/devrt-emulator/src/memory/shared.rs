@@ -72,14 +72,18 @@ impl<'a> Shared<'a> {
             size,
             generation: 0,
         });
-        copy.words.fill(u128::from(POISON) << 64 | u128::from(POISON));
+        copy.words
+            .fill(u128::from(POISON) << 64 | u128::from(POISON));
         copy.generation = self.generation;
         Some(())
     }
 
     pub fn diagnose(&self, address: u64, bytes: u64) -> Diagnosis {
         let index = layout::shared_variable(address);
-        let outside = |place: &str| Diagnosis { kind: FaultKind::OutOfBounds, place: place.to_owned() };
+        let outside = |place: &str| Diagnosis {
+            kind: FaultKind::OutOfBounds,
+            place: place.to_owned(),
+        };
         let Some(variable) = self.variables.get(index) else {
             return outside("is out of bounds, outside any shared variable");
         };

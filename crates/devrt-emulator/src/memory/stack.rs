@@ -18,7 +18,11 @@ pub struct Stack {
 
 impl Stack {
     pub fn new() -> Self {
-        Self { base: 0, tops: Row::splat(0), rows: Vec::new() }
+        Self {
+            base: 0,
+            tops: Row::splat(0),
+            rows: Vec::new(),
+        }
     }
 
     pub fn reset(&mut self, base: u64) {
@@ -36,9 +40,18 @@ impl Stack {
 
     /// Pushes poisoned bytes for lanes that all have their top at `top`, and returns their offset.
     #[inline(always)]
-    pub fn push(&mut self, lanes: Mask, top: u64, size: u64, align: u64, limit: u64) -> Option<u64> {
+    pub fn push(
+        &mut self,
+        lanes: Mask,
+        top: u64,
+        size: u64,
+        align: u64,
+        limit: u64,
+    ) -> Option<u64> {
         let start = top.checked_next_multiple_of(align.max(8))?;
-        let end = start.checked_add(size).filter(|&end| end <= limit.min(STACK_BYTES))?;
+        let end = start
+            .checked_add(size)
+            .filter(|&end| end <= limit.min(STACK_BYTES))?;
         let words = (start / 8) as usize..end.div_ceil(8) as usize;
         if self.rows.len() < words.end {
             self.rows.resize(words.end, Row::POISONED);
@@ -89,11 +102,15 @@ impl Stack {
             return overrun(address, bytes, &(base..base + top), object);
         }
         let owner = layout::stack_owner(address);
-        let own_block = address.wrapping_sub(base - layout::stack_owner(base) * STACK_WINDOW) / STACK_WINDOW == owner;
+        let own_block = address.wrapping_sub(base - layout::stack_owner(base) * STACK_WINDOW)
+            / STACK_WINDOW
+            == owner;
         let block = if own_block { "" } else { " of another block" };
         Diagnosis {
             kind: FaultKind::OtherThreadsStack,
-            place: format!("is in another thread's stack, that of thread {owner}{block}; stacks are private"),
+            place: format!(
+                "is in another thread's stack, that of thread {owner}{block}; stacks are private"
+            ),
         }
     }
 }
