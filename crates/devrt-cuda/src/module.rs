@@ -77,7 +77,8 @@ impl Driver {
 fn read_image(image: &[u8]) -> Result<(Program, Vec<KernelInfo>), devrt_ptx::Error> {
     if image.starts_with(ELF_MAGIC) {
         let cubin = Cubin::parse(image)?;
-        return Ok((cubin.program()?, cubin.kernels()));
+        let late_calls = devrt_ptx::parse(include_str!("late_calls.ptx"))?;
+        return Ok((cubin.program_with(late_calls)?, cubin.kernels()));
     }
     if image.starts_with(FATBIN_MAGIC) {
         let reason = "it is a fat binary; make the module with `nvcc -cubin -lineinfo` or `-ptx`";

@@ -20,7 +20,7 @@ impl Decoder<'_> {
             name => {
                 return self.code.fail(
                     FaultKind::Unsupported,
-                    format!("call of `{name}`, which nothing defines"),
+                    format!("call of `{name}`, which has no PTX: was its file built with -gline-tables-only?"),
                 );
             }
         };

@@ -9,7 +9,7 @@ use object::elf::{self, FileHeader64};
 use object::read::elf::{FileHeader, SectionHeader, SectionTable, Sym, SymbolTable};
 use object::{LittleEndian as LE, SectionIndex};
 
-use crate::{Error, Program, limits, link, parse};
+use crate::{Error, Linkage, Module, Program, Space, Variable, limits, link, parse};
 pub use kernels::KernelInfo;
 use sources::Sources;
 
@@ -65,6 +65,12 @@ impl<'data> Cubin<'data> {
 
     /// Parses and links the image's PTX, with source lines.
     pub fn program(&self) -> Result<Program, Error> {
+        self.program_with(Module::default())
+    }
+
+    /// The same, with weak definitions for what was linked in without its PTX.
+    pub fn program_with(&self, mut stand_ins: Module) -> Result<Program, Error> {
+        stand_ins.variables.extend(self.zeroed_variables());
         let texts = self.texts();
         if texts.is_empty() {
             return Err(Error::NoPtx);
@@ -75,7 +81,31 @@ impl<'data> Cubin<'data> {
             sources.attach_to(&mut module, text);
             Ok(module)
         });
-        link(modules.collect::<Result<_, Error>>()?)
+        link(
+            modules
+                .chain([Ok(stand_ins)])
+                .collect::<Result<_, Error>>()?,
+        )
+    }
+
+    /// The public global variables that start as zeros, which the symbol table describes fully.
+    fn zeroed_variables(&self) -> impl Iterator<Item = Variable> {
+        self.symbols.enumerate().filter_map(|(index, symbol)| {
+            let section = self.symbols.symbol_section(LE, symbol, index).ok()??;
+            let section = self.sections.section(section).ok()?;
+            let is_zeroed = self.sections.section_name(LE, section) == Ok(b".nv.global");
+            let name = self.symbols.symbol_name(LE, symbol).ok()?;
+            let size = Some(symbol.st_size(LE)).filter(|&size| size <= limits::VARIABLE_BYTES)?;
+            (is_zeroed && !symbol.is_local()).then(|| Variable {
+                name: String::from_utf8_lossy(name).into_owned(),
+                linkage: Linkage::Weak,
+                space: Space::Global,
+                managed: false,
+                size,
+                align: 256,
+                initializer: Vec::new(),
+            })
+        })
     }
 
     /// The first value of a variable, such as `<kernel>_kernel_environment`, before relocation.
