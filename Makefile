@@ -78,3 +78,12 @@ gpu-bundle: setup-test setup-upstream
 	cd target && rm -r $(BUNDLE) && tar -xf $(BUNDLE).tar.xz
 	env -i PATH=/usr/bin:/bin target/$(BUNDLE)/report --device emulator
 	@ls -l target/$(BUNDLE).tar.xz
+
+# LLVM 19's and 15's runtimes for every architecture, against Debian's and against unshared builds.
+.PHONY: test-llvm-runtime bench-build
+test-llvm-runtime: setup-test
+	cargo test -p devrt --test building -- --ignored
+
+# Cold and up-to-date builds beside CMake and Ninja. QUICK=1 keeps to one set of 8 architectures.
+bench-build: setup-test
+	cargo bench -q -p devrt --bench build -- $(if $(QUICK),--quick)

@@ -115,6 +115,18 @@ impl Clang {
         })
     }
 
+    /// Those of `flags` that its driver knows.
+    pub fn known_flags(&self, flags: Vec<String>) -> Result<Vec<String>> {
+        self.remember(("known flags", &flags), || {
+            let reply = self.dry_run(["-c"], &flags)?.text;
+            let refusals = reply
+                .lines()
+                .filter(|line| line.contains("error: unknown argument"));
+            let is_known = |flag: &&String| !refusals.clone().any(|line| line.contains(*flag));
+            Ok(flags.iter().filter(is_known).cloned().collect())
+        })
+    }
+
     /// Compiles `source` with `flags`, which must name its language. Returns what clang printed:
     /// as `Ok` if it succeeded, as `Err` if it did not.
     pub fn try_compile(&self, flags: &[String], source: &str) -> Result<Result<String, String>> {
@@ -146,10 +158,10 @@ impl Clang {
                     Ok(Jobs { host, device })
                 }
                 _ => Err(
-                    Diagnostic::error(format!("{self} cannot compile OpenMP code for a GPU"))
+                    Diagnostic::error(format!("{self} cannot compile this OpenMP code for a GPU"))
                         .note(reply.complaint())
                         .note(format!("the flags were: {}", flags.join(" ")))
-                        .help("use clang 15 or later, built with the NVPTX and AMDGPU targets"),
+                        .help("correct any flag of yours that it names, or use clang 15 or later, built with the NVPTX and AMDGPU targets"),
                 ),
             }
         })

@@ -1,7 +1,7 @@
 //! Carries out one step, on a worker thread. Its output appears whole or not at all.
 
-use std::fs;
 use std::process::Output;
+use std::{env, fs};
 
 use devrt_toolchain::{Diagnostic, Digest, IoContext, Result, tool_command};
 
@@ -82,6 +82,13 @@ fn spawn(run: &Run, draft: &str, workspace: &Workspace, children: &Children) -> 
         Some((launcher, words)) => {
             let mut command = tool_command(launcher);
             command.args(words).arg(&run.program);
+            // Left alone, these caches look at the compiler's executable but not at its libraries.
+            for (variable, value) in [
+                ("CCACHE_COMPILERCHECK", format!("string:{}", run.identity)),
+                ("SCCACHE_C_CUSTOM_CACHE_BUSTER", run.identity.to_string()),
+            ] {
+                command.env(variable, env::var_os(variable).unwrap_or(value.into()));
+            }
             command
         }
         None => tool_command(&run.program),

@@ -81,24 +81,17 @@ pub fn front_end(clang: &Clang, job: &[String], source: &Artifact) -> Run {
 
 /// The flags for OpenMP device code that needs neither CUDA, nor ROCm, nor a runtime.
 pub fn device_only(arch: &Arch) -> Vec<String> {
-    let mut flags = Vec::from(
-        [
-            "-c",
-            "-fopenmp",
-            "--offload-device-only",
-            "-nogpulib",
-            NO_CUDA,
-        ]
-        .map(String::from),
-    );
-    flags.push(format!("--offload-arch={arch}"));
-    flags
+    let common = ["-c", "-fopenmp", "--offload-device-only", "-nogpulib"];
+    let no_cuda = (arch.vendor() == Vendor::Nvidia).then_some(NO_CUDA);
+    let flags = common.into_iter().chain(no_cuda).map(String::from);
+    flags.chain([format!("--offload-arch={arch}")]).collect()
 }
 
 /// Leaves the choice of AMD's code object version to the program, and sets NVIDIA's PTX version.
 pub fn target_flags(vendor: Vendor, ptx: u32) -> Vec<String> {
-    match vendor {
-        Vendor::Nvidia => vec![format!("--cuda-feature=+ptx{ptx}")],
-        Vendor::Amd => vec!["-Xclang".into(), "-mcode-object-version=none".into()],
-    }
+    vec![match vendor {
+        Vendor::Nvidia => format!("--cuda-feature=+ptx{ptx}"),
+        // With a space after `-Xclang`, sccache would refuse to cache the compile.
+        Vendor::Amd => "-Xclang=-mcode-object-version=none".into(),
+    }]
 }

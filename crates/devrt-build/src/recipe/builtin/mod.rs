@@ -134,8 +134,7 @@ impl Variant<'_> {
     fn c_compiler(&self) -> Run {
         self.clang().args([
             "-O1",
-            "-Xclang",
-            "-disable-llvm-passes",
+            "-Xclang=-disable-llvm-passes",
             "-nostdinc",
             "-fno-builtin",
             "-fvisibility=hidden",
@@ -188,7 +187,7 @@ fn runtime_ir(
 fn target_flags(vendor: Vendor) -> Vec<String> {
     let own: &[&str] = match vendor {
         Vendor::Nvidia => &[NO_CUDA, "--cuda-feature=+ptx63"],
-        Vendor::Amd => &["-Xclang", "-mcode-object-version=none"],
+        Vendor::Amd => &["-Xclang=-mcode-object-version=none"],
     };
     let target = format!("--target={}", vendor.triple());
     let common = [&target, "-nogpulib", "-Wno-unused-command-line-argument"];

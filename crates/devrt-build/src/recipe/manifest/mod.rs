@@ -60,7 +60,7 @@ impl Language {
         let name = match self {
             Self::C => "c",
             Self::Cxx => "c++",
-            Self::Cuda => "cuda",
+            Self::Cuda => "cu", // the only spelling that sccache knows
         };
         ["-x".into(), name.into()]
     }
@@ -131,13 +131,11 @@ impl Manifest {
         arch: &Arch,
         source: &SourceFile,
     ) -> Result<Artifact> {
+        let clang = &context.toolchain.clang;
         let flags = ["-emit-llvm", "-foffload-lto", "-fvisibility=hidden"]
             .map(String::from)
             .into_iter()
-            .chain(target_flags(
-                arch.vendor(),
-                newest_ptx(&context.toolchain.clang)?,
-            ))
+            .chain(clang.known_flags(target_flags(arch.vendor(), newest_ptx(clang)?))?)
             .chain(self.clang_flags(source, context.settings));
         Ok(DeviceCompiler::new(context, arch, flags)?.compile(
             engine,

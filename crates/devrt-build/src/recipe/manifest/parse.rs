@@ -109,7 +109,10 @@ impl Document {
         let mut bytes = Vec::new();
         File::open(&file)
             .and_then(|opened| opened.take(MAX_BYTES + 1).read_to_end(&mut bytes))
-            .cannot("read the manifest", &file)?;
+            .cannot("read the manifest", &file)
+            .map_err(|error| {
+                error.help("give --manifest a devrt.toml, or the folder that holds one")
+            })?;
         if bytes.len() as u64 > MAX_BYTES {
             return Err(Diagnostic::error(format!(
                 "`{}` is larger than 1 MiB, the limit for a manifest",
@@ -135,6 +138,14 @@ impl Document {
 
     fn syntax_error(&self, error: &toml::de::Error) -> Diagnostic {
         let span = error.span().unwrap_or_default();
+        if error.message().contains("recurs") {
+            let message = format!(
+                "`{}` nests deeper than 80 levels, the limit for a manifest",
+                self.file.display()
+            );
+            return Diagnostic::error(message)
+                .help("check that this is the right file: no key needs more than one");
+        }
         if !error.message().starts_with("unknown field") {
             let message = format!("cannot read the manifest: {}", error.message());
             let cure =
