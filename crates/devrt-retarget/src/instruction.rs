@@ -82,6 +82,10 @@ impl Emitter<'_> {
 
     /// Writes `tokens`, a part of `statement`, without the words that are not known.
     pub fn operands(&mut self, statement: &Statement, mut tokens: &[Token]) -> Result<(), Error> {
+        // On other instructions, these promises are too new for LLVM 19.
+        let is_arithmetic = tokens
+            .get(2)
+            .is_some_and(|opcode| matches!(opcode.text, "add" | "sub" | "mul" | "shl"));
         while let [token, rest @ ..] = tokens {
             tokens = rest;
             match token.kind {
@@ -89,6 +93,9 @@ impl Emitter<'_> {
                 Kind::Global => self.reference(token.name()),
                 Kind::Word if REFUSED_WORDS.contains(&token.text) => {
                     return Err(statement.unknown(token.text));
+                }
+                Kind::Word if matches!(token.text, "nsw" | "nuw") && is_arithmetic => {
+                    self.write(token.text)
                 }
                 Kind::Word if !is_known(*token) => tokens = &rest[token::group_length(rest)..],
                 _ => self.write(token.text),

@@ -11,6 +11,9 @@ PRIMITIVE u32 gpu_clang_major(void) { return __clang_major__; }
 PRIMITIVE u32 gpu_is_debug(void) { return DEVRT_DEBUG; }
 PRIMITIVE u32 gpu_sees_whole_program(void) { return DEVRT_WHOLE_PROGRAM; }
 
+typedef u32 halves __attribute__((vector_size(8)));
+PRIMITIVE u64 gpu_join(u32 low, u32 high) { return (u64)(halves){low, high}; }
+
 #define RELAXED __ATOMIC_RELAXED
 #define DEVICE __MEMORY_SCOPE_DEVICE
 #define ATOMICS(T)                                                                    \

@@ -20,14 +20,20 @@ pub fn form_team<P: Platform>(size: u32, limit: u32) {
 /// All members of the caller's team call this, from anywhere. It orders their memory accesses.
 #[inline(always)]
 pub fn team<P: Platform>(role: Role) {
-    if role.is_whole_block() {
-        P::block_barrier();
-    } else if role.is_member() {
-        first_threads::<P>(role.team_size::<P>());
-    } else {
-        return;
+    if role.is_member() {
+        wait::<P>(role);
+        role.restate::<P>();
     }
-    role.restate::<P>();
+}
+
+/// The same for a member that will `restate` its role later.
+#[inline(always)]
+pub fn wait<P: Platform>(member: Role) {
+    if member.is_whole_block() {
+        P::block_barrier();
+    } else {
+        first_threads::<P>(member.team_size::<P>());
+    }
 }
 
 #[inline(always)]

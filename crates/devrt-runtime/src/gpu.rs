@@ -20,6 +20,7 @@ unsafe extern "C" {
     safe fn gpu_sync_lanes(lanes: Lanes);
     safe fn gpu_shuffle(lanes: Lanes, value: u32, source: u32) -> u32;
     pub safe fn gpu_shuffle_down(lanes: Lanes, value: u32, delta: u32, width: u32) -> u32;
+    safe fn gpu_join(low: u32, high: u32) -> u64;
     safe fn gpu_aligned_barrier();
     safe fn gpu_block_barrier();
     safe fn gpu_has_counted_barrier() -> u32;
@@ -81,6 +82,7 @@ impl Platform for Gpu {
     fn shuffle_down(lanes: Lanes, value: u32, delta: u32) -> u32 {
         gpu_shuffle_down(lanes, value, delta, gpu_warp_size())
     }
+    fn join(low: u32, high: u32) -> u64 { gpu_join(low, high) }
     fn aligned_barrier() { gpu_aligned_barrier() }
     fn block_barrier() { gpu_block_barrier() }
     fn has_counted_barrier() -> bool { gpu_has_counted_barrier() != 0 }

@@ -40,6 +40,7 @@ mod reduction;
 mod relay;
 mod rendezvous;
 mod role;
+mod shelf;
 mod static_loop;
 mod task;
 mod teams_reduction;

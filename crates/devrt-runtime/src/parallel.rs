@@ -30,7 +30,8 @@ impl Region {
     pub unsafe fn run<P: Platform>(self, aligned_barrier: impl Fn()) {
         let outer = Role::current::<P>();
         let together = outer.is_redundant();
-        let size = self.team_size::<P>(outer);
+        let smaller_team = self.smaller_team::<P>(outer);
+        let size = smaller_team.unwrap_or_else(|| available_threads::<P>(outer));
         if outer.thread_number::<P>() == 0 && (!together || P::thread_id() == 0) {
             debug::trace::<P>(c"parallel region starts, team size", size);
         }
@@ -47,7 +48,7 @@ impl Region {
         // The body is called in one place only, so that it is inlined.
         let saved = controls::Saved::if_changeable::<P>(outer);
         if together {
-            self.enter_together::<P>(outer, size);
+            self.enter_together::<P>(outer, smaller_team);
         } else {
             let is_outermost = outer.depth() == 0;
             debug::check::<P>(
@@ -56,7 +57,7 @@ impl Region {
             );
             outer.in_serial_region::<P>().take::<P>();
         }
-        if !together || size == P::block_size() || P::thread_id() < size {
+        if !together || smaller_team.is_none_or(|size| P::thread_id() < size) {
             let number = if together { P::thread_id() } else { 0 };
             // SAFETY: the caller vouches for the arguments.
             unsafe { self.body.call::<P>(number, self.arguments) };
@@ -70,32 +71,20 @@ impl Region {
         }
     }
 
+    /// The team's size, unless it gets all available threads. Without clauses that is `None` at
+    /// once, whereas link-time optimisation sees too late that two reads of the block size agree.
     #[inline(always)]
-    fn team_size<P: Platform>(&self, outer: Role) -> u32 {
-        if !self.enabled {
-            return 1;
-        }
-        let mut size = if outer.sequential_mode().is_some() {
-            outer.thread_limit::<P>()
-        } else {
-            1
-        };
+    fn smaller_team<P: Platform>(&self, outer: Role) -> Option<u32> {
+        let mut wanted = (self.requested > 0).then_some(self.requested as u32);
+        let mut enabled = self.enabled;
         if outer.owns_controls() {
             let controls = controls::current::<P>(outer);
-            size = if controls.allows_active_level() {
-                size
-            } else {
-                1
-            };
-            if self.requested <= 0 {
-                size = size.min(controls.threads().unwrap_or(size));
-            }
+            enabled &= controls.allows_active_level();
+            wanted = wanted.or(controls.threads());
         }
-        if self.requested <= 0 {
-            return size;
-        }
-        let requested = self.requested as u32;
-        if size < requested {
+        let available = available_threads::<P>(outer);
+        let size = if enabled { wanted?.min(available) } else { 1 };
+        if self.enabled && self.requested > size as i32 {
             if self.strict {
                 debug::fail::<P>(c"a region has fewer threads than num_threads(strict) asks for");
             }
@@ -105,27 +94,32 @@ impl Region {
                 size.into(),
             );
         }
-        size.min(requested)
+        (size < available).then_some(size)
     }
 
     #[inline(always)]
-    fn enter_together<P: Platform>(&self, outer: Role, size: u32) {
-        let is_whole_block = size == P::block_size();
-        if !is_whole_block {
+    fn enter_together<P: Platform>(&self, outer: Role, smaller_team: Option<u32>) {
+        let mut member = Role::WHOLE_BLOCK;
+        if let Some(size) = smaller_team {
             barrier::form_team::<P>(size, P::block_size());
+            member = Role::PART_OF_BLOCK;
         }
         // A slow thread may still be reading, in sequential code, what the region overwrites. In a
         // kernel that is SPMD from the start, the only such code is in the region's clauses.
         let has_sequential_code =
             outer.sequential_mode() == Some(Mode::Converted) || self.requested > 0;
-        if !is_whole_block || has_sequential_code || Role::needs_barrier_to_change::<P>() {
+        if smaller_team.is_some() || has_sequential_code || Role::needs_barrier_to_change::<P>() {
             P::aligned_barrier();
         }
-        let member = if is_whole_block {
-            Role::WHOLE_BLOCK
-        } else {
-            Role::PART_OF_BLOCK
-        };
         member.inheriting_from(outer).take_together::<P>();
+    }
+}
+
+#[inline(always)]
+fn available_threads<P: Platform>(outer: Role) -> u32 {
+    if outer.sequential_mode().is_some() {
+        outer.thread_limit::<P>()
+    } else {
+        1
     }
 }

@@ -15,6 +15,15 @@ pub trait Count:
 {
     fn truncate(wide: u64) -> Self;
     fn saturating_times(self, other: Self) -> Self;
+
+    /// The product with a number of sharers, if it is so small that adding it to an iteration that
+    /// is not larger cannot overflow. For a constant, the test is one comparison or none.
+    #[inline(always)]
+    fn modest_product(self, sharers: Self) -> Option<Self> {
+        let limit = Self::MAX.into() / 4;
+        let (size, sharers) = (self.into(), sharers.into());
+        (size < 1 << 30 && size * sharers <= limit).then(|| Self::truncate(size * sharers))
+    }
 }
 
 /// The type of a loop's variable.
@@ -27,6 +36,11 @@ pub trait Index: Copy + Ord {
     fn plus(self, count: Self::Count) -> Self;
     /// Wraps.
     fn minus(self, count: Self::Count) -> Self;
+    /// Tells the optimiser that the sum does not wrap, so that it need not widen the loop.
+    ///
+    /// # Safety
+    /// `count` and the sum are both at most `MAX`.
+    unsafe fn plus_unchecked(self, count: Self::Count) -> Self;
 
     /// A chunk size that is not positive counts as 1.
     fn as_chunk(self) -> Self::Count {
@@ -47,6 +61,10 @@ macro_rules! loop_types {
             fn bits(self) -> $count { self as $count }
             fn plus(self, count: $count) -> Self { self.wrapping_add(count as Self) }
             fn minus(self, count: $count) -> Self { self.wrapping_sub(count as Self) }
+            unsafe fn plus_unchecked(self, count: $count) -> Self {
+                // SAFETY: the contract is the caller's.
+                unsafe { self.unchecked_add(count as Self) }
+            }
         })*
     };
 }
@@ -118,55 +136,88 @@ impl<T: Index> Range<T> {
 
     /// One chunk each, with sizes that differ by one at most.
     pub fn in_blocks(self, sharer: Sharer) -> Share<T> {
-        let [zero, one, rank, count] = [
-            T::Count::from(0),
-            1.into(),
-            sharer.rank.into(),
-            sharer.count.max(1).into(),
-        ];
+        let (one, rank, count) = sharer.widened::<T::Count>();
         let shorter = self.span() / count;
         let longer_blocks = self.span() - shorter * count + one;
-        if self.is_empty() || (shorter == zero && rank >= longer_blocks) {
+        // An idle sharer's chunk comes out empty, just past the end, if there is such a place.
+        if self.is_empty() || self.last == T::MAX && rank > self.span() {
             return self.no_share();
         }
         let first = self.first.plus(rank * shorter + rank.min(longer_blocks));
-        let last = first.plus(if rank < longer_blocks {
-            shorter
-        } else {
-            shorter - one
-        });
+        let last = first
+            .plus(shorter)
+            .minus(u32::from(rank >= longer_blocks).into());
         Share {
             chunk: Range { first, last },
-            stride: self.last.minus(first.bits()).plus(one),
-            has_last_iteration: last == self.last,
+            stride: self.last.minus(self.first.bits()).plus(one),
+            has_last_iteration: rank == self.span().min(count - one),
         }
     }
 
     /// Chunks of `size` iterations, which is not zero, dealt in turn.
+    #[inline(always)]
     pub fn in_chunks(self, sharer: Sharer, size: T::Count) -> Share<T> {
-        let [one, rank, count] = [
-            T::Count::from(1),
-            sharer.rank.into(),
-            sharer.count.max(1).into(),
-        ];
-        let last_chunk = self.span() / size;
-        if self.is_empty() || rank > last_chunk {
-            return self.no_share();
-        }
-        let first = self.first.plus(rank * size);
-        let left = self.span() - rank * size;
-        // A stride that would pass the end anyway stops just behind it, lest it overflow.
-        let stride = T::ZERO
-            .plus((count.saturating_times(size) - one).min(left))
-            .plus(one);
+        let (one, rank, count) = sharer.widened::<T::Count>();
+        let has_last_iteration = !self.is_empty() && self.span() / size % count == rank;
+        let (chunk, stride) = match size.modest_product(count) {
+            // The inner loop of a combined construct, where a branch would cost in every chunk.
+            Some(stride) if size == one => {
+                let room = Range {
+                    last: T::MAX,
+                    ..self
+                }
+                .span();
+                // SAFETY: `rank` is below `stride`, and the sum is at most `MAX`.
+                let first = unsafe { self.first.plus_unchecked(rank.min(room)) };
+                let last = if rank > room { first.minus(one) } else { first };
+                (
+                    Range {
+                        first,
+                        last: last.min(self.last),
+                    },
+                    stride,
+                )
+            }
+            Some(stride) if self.first <= T::MAX.minus(stride) => {
+                // SAFETY: both sums are below `self.first + stride`.
+                let first = unsafe { self.first.plus_unchecked(rank * size) };
+                // SAFETY: as above.
+                let last = unsafe { first.plus_unchecked(size - one) };
+                (
+                    Range {
+                        first,
+                        last: last.min(self.last),
+                    },
+                    stride,
+                )
+            }
+            _ if self.is_empty() || rank > self.span() / size => (self.no_share().chunk, one),
+            _ => {
+                let (first, left) = (self.first.plus(rank * size), self.span() - rank * size);
+                let last = first.plus((size - one).min(left));
+                // A stride that would pass the end anyway stops just behind it, lest it overflow.
+                (
+                    Range { first, last },
+                    (count.saturating_times(size) - one).min(left).plus(one),
+                )
+            }
+        };
+        // SAFETY: no branch goes back from the start. Knowing that, the optimiser compares 32 bits
+        // where clang asks for 64.
+        unsafe { core::hint::assert_unchecked(chunk.first >= self.first) };
         Share {
-            chunk: Range {
-                first,
-                last: first.plus((size - one).min(left)),
-            },
-            stride,
-            has_last_iteration: last_chunk % count == rank,
+            chunk,
+            stride: T::ZERO.plus(stride),
+            has_last_iteration,
         }
+    }
+}
+
+impl Sharer {
+    /// One, the rank and the count.
+    #[inline(always)]
+    fn widened<C: Count>(self) -> (C, C, C) {
+        (1.into(), self.rank.into(), self.count.max(1).into())
     }
 }
 

@@ -26,6 +26,16 @@ impl Lanes {
 /// An integer that has atomic operations: `u32` or `u64`.
 pub trait Word: Copy + Eq + Into<u64> {
     fn truncate(wide: u64) -> Self;
+
+    /// Lanes exchange 32 bits at a time.
+    #[inline(always)]
+    fn by_halves<P: Platform>(self, exchange: impl Fn(u32) -> u32) -> Self {
+        let low = exchange(self.into() as u32);
+        if size_of::<Self>() == 4 {
+            return Self::truncate(low.into());
+        }
+        Self::truncate(P::join(low, exchange((self.into() >> 32) as u32)))
+    }
 }
 
 impl Word for u32 {
@@ -65,6 +75,8 @@ pub trait Platform {
     fn shuffle(lanes: Lanes, value: u32, source: u32) -> u32;
     /// Exactly `lanes` call this. Each gets the `value` of the lane `delta` above it, or garbage.
     fn shuffle_down(lanes: Lanes, value: u32, delta: u32) -> u32;
+    /// One instruction, where shifts would be four.
+    fn join(low: u32, high: u32) -> u64;
 
     /// All threads of the block reach this very call. The optimiser may drop a needless one.
     fn aligned_barrier();

@@ -2,16 +2,18 @@
 //! combine them.
 
 use crate::mapping;
-use crate::platform::{Lanes, Platform};
+use crate::platform::{Lanes, Platform, Word};
 use crate::role::Role;
+use crate::shelf::{self, Values};
 
 /// An array of pointers to one thread's private copies.
 #[derive(Clone, Copy)]
 #[repr(transparent)]
 pub struct List(pub *mut core::ffi::c_void);
 
-/// `(list, lane, offset, algorithm)`: fetches each value from another lane by calling `fetch` with
-/// `offset`, then combines it into the list: always under algorithm 0, under 2 if `lane` is even.
+/// `(list, lane, offset, algorithm)`: passes each value, in pieces of at most 8 bytes, to `fetch`
+/// with `offset`. It then combines what that returned into the list: always under algorithm 0,
+/// under 2 if `lane` is even.
 pub type Shuffle = extern "C" fn(List, i16, i16, i16);
 /// `(list, warps)`: moves the values of each warp's lane 0 to the thread with the warp's number.
 /// It has team barriers inside.
@@ -22,10 +24,13 @@ pub type GatherWarps = extern "C" fn(List, u32);
 const ABSENT_SHIFT: u32 = 8;
 
 #[inline(always)]
-pub fn fetch<P: Platform>(value: u32, offset: i16) -> u32 {
-    let offset = u32::from(offset as u16);
-    let callers = Lanes::first(P::warp_size() - (offset >> ABSENT_SHIFT));
-    P::shuffle_down(callers, value, offset & ((1 << ABSENT_SHIFT) - 1))
+pub fn fetch<P: Platform, W: Word>(value: W, offset: i16) -> W {
+    if shelf::is_errand(offset) {
+        return shelf::run_errand::<P, W>(offset, value);
+    }
+    let callers = Lanes::first(P::warp_size() - (offset as u32 >> ABSENT_SHIFT));
+    let delta = offset as u32 & ((1 << ABSENT_SHIFT) - 1);
+    value.by_halves::<P>(|half| P::shuffle_down(callers, half, delta))
 }
 
 /// Folds the values of lanes `0..live` into lane 0. Exactly lanes `0..callers` call this, with the
@@ -45,31 +50,51 @@ pub fn fold_lanes<P: Platform>(list: List, shuffle: Shuffle, live: u32, callers:
     while delta < live {
         // A lane with no partner still fetches: the others are waiting for it.
         let lacks_partner = mapping::lane::<P>() + delta >= live;
-        shuffle(list, lacks_partner.into(), (absent | delta) as i16, 2);
+        shuffle(
+            list,
+            lacks_partner.into(),
+            (absent | delta) as i16 & i16::MAX,
+            2,
+        );
         delta *= 2;
     }
 }
 
-/// All members of the team call this. Returns whether the caller's list holds the team's total,
-/// which is so in thread 0 alone.
-#[inline(always)]
-pub fn fold_team<P: Platform>(list: List, shuffle: Shuffle, gather: GatherWarps) -> bool {
-    let role = Role::current::<P>();
-    if !role.is_member() {
-        return true;
-    }
-    let size = role.team_size::<P>();
-    let lanes = mapping::lanes_of::<P>(size);
-    fold_lanes::<P>(list, shuffle, lanes, lanes);
-    if size > P::warp_size() {
-        let warps = mapping::warps_of::<P>(size);
-        role.restate::<P>();
-        gather(list, warps);
-        if mapping::warp::<P>() == 0 {
-            fold_lanes::<P>(list, shuffle, warps.min(P::warp_size()), P::warp_size());
+pub struct Reduction {
+    pub list: List,
+    /// At least the bytes of the values.
+    pub size: u64,
+    pub shuffle: Shuffle,
+    pub gather: GatherWarps,
+}
+
+impl Reduction {
+    /// All members of the team call this. Returns whether the caller's
+    /// list holds the team's total, which is so in thread 0 alone.
+    #[inline(always)]
+    pub fn run<P: Platform>(&self) -> bool {
+        let role = Role::current::<P>();
+        if !role.is_member() {
+            return true;
         }
+        let size = role.team_size::<P>();
+        let callers = size.min(P::warp_size());
+        let mut live = callers;
+        if size > P::warp_size() {
+            if let Some(values) = Values::measure::<P>(self.list, self.shuffle, self.size) {
+                values.collect::<P>(role);
+            } else {
+                let lanes = mapping::lanes_of::<P>(size);
+                fold_lanes::<P>(self.list, self.shuffle, lanes, lanes);
+                live = mapping::warps_of::<P>(size);
+                (self.gather)(self.list, live);
+            }
+        }
+        if mapping::warp::<P>() == 0 {
+            fold_lanes::<P>(self.list, self.shuffle, live, callers);
+        }
+        P::thread_id() == 0
     }
-    P::thread_id() == 0
 }
 
 #[cfg(test)]

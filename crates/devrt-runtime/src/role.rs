@@ -110,6 +110,8 @@ impl Role {
         THREAD_ROLE.mine::<P>().set(self.0);
         if P::sees_whole_program() {
             BLOCK_ROLE.set(self.0);
+            // Only a store between aligned barriers is forwarded. Both go when the store does.
+            P::aligned_barrier();
         }
     }
 

@@ -72,10 +72,3 @@ impl Text {
         unsafe { slice(self.0.cast(), length as i32) }
     }
 }
-
-/// Lanes exchange 32 bits at a time.
-#[inline(always)]
-fn by_halves(value: u64, exchange: impl Fn(u32) -> u32) -> u64 {
-    let low = exchange(value as u32);
-    u64::from(exchange((value >> 32) as u32)) << 32 | u64::from(low)
-}

@@ -1,9 +1,8 @@
 //! LLVM's extensions for kernels written as in CUDA. None of them uses the runtime's state.
 
-use super::by_halves;
 use crate::environment::device;
 use crate::gpu::{self, Gpu};
-use crate::platform::{Lanes, Platform};
+use crate::platform::{Lanes, Platform, Word};
 
 export! {
     fn ompx_thread_id(dimension: u32) -> u32 { gpu::gpu_thread_id(dimension.min(2)) }
@@ -27,11 +26,11 @@ export! {
     }
 
     fn ompx_shfl_down_sync_l(lanes: Lanes, value: u64, delta: u32, width: u32) -> u64 {
-        by_halves(value, |half| gpu::gpu_shuffle_down(lanes, half, delta, width))
+        value.by_halves::<Gpu>(|half| gpu::gpu_shuffle_down(lanes, half, delta, width))
     }
 
     fn ompx_shfl_down_sync_d(lanes: Lanes, value: f64, delta: u32, width: u32) -> f64 {
-        f64::from_bits(by_halves(value.to_bits(), |half| gpu::gpu_shuffle_down(lanes, half, delta, width)))
+        f64::from_bits(value.to_bits().by_halves::<Gpu>(|half| gpu::gpu_shuffle_down(lanes, half, delta, width)))
     }
 
     /// The device's twin of a `declare target indirect` function; any other address as it is.

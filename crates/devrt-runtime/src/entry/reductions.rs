@@ -2,18 +2,18 @@
 
 use super::At;
 use crate::gpu::Gpu;
-use crate::reduction::{self, GatherWarps, List, Shuffle};
+use crate::reduction::{self, GatherWarps, List, Reduction, Shuffle};
 
 export! {
-    "inline" fn __kmpc_nvptx_parallel_reduce_nowait_v2(_: At, _size: u64, list: List, shuffle: Shuffle, gather: GatherWarps) -> u32 {
-        reduction::fold_team::<Gpu>(list, shuffle, gather).into()
+    "inline" fn __kmpc_nvptx_parallel_reduce_nowait_v2(_: At, size: u64, list: List, shuffle: Shuffle, gather: GatherWarps) -> u32 {
+        Reduction { list, size, shuffle, gather }.run::<Gpu>().into()
     }
 
     "inline" fn __kmpc_shuffle_int32(value: u32, offset: i16, _width: i16) -> u32 {
-        reduction::fetch::<Gpu>(value, offset)
+        reduction::fetch::<Gpu, _>(value, offset)
     }
 
     "inline" fn __kmpc_shuffle_int64(value: u64, offset: i16, _width: i16) -> u64 {
-        super::by_halves(value, |half| reduction::fetch::<Gpu>(half, offset))
+        reduction::fetch::<Gpu, _>(value, offset)
     }
 }
