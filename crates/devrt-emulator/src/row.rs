@@ -68,10 +68,16 @@ impl Row {
         } else if mask & mask.wrapping_sub(1) == 0 {
             lanes_of(mask).for_each(|lane| self[lane] = from[lane]);
         } else {
-            for lane in 0..LANES {
-                let take = (u64::from(mask) & (1 << lane) != 0).bits();
-                self[lane] = (from[lane] & take) | (self[lane] & !take);
-            }
+            self.select(from, mask);
+        }
+    }
+
+    /// The same without branches.
+    #[inline(always)]
+    pub fn select(&mut self, from: &Row, mask: Mask) {
+        for lane in 0..LANES {
+            let take = (u64::from(mask) & (1 << lane) != 0).bits();
+            self[lane] = (from[lane] & take) | (self[lane] & !take);
         }
     }
 }

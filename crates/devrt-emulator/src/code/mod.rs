@@ -7,6 +7,7 @@
 
 mod order;
 mod registers;
+mod simplify;
 
 use std::ops::Range;
 
@@ -91,6 +92,8 @@ pub struct Segment {
     pub ending: Ending,
     /// The PTX instructions that it counts as.
     pub span: Range<u32>,
+    /// The targets of a jump or branch once more, where the inner loop finds them quickly.
+    pub onward: Option<[usize; 2]>,
 }
 
 #[derive(Default)]
@@ -150,7 +153,15 @@ impl Code {
     /// No segment may lead to the first.
     pub fn arranged(mut self) -> Self {
         self.segments = order::arrange(self.segments);
+        simplify::simplify(&mut self);
         registers::allocate(&mut self);
+        for segment in &mut self.segments {
+            segment.onward = match (segment.ending.flow, &segment.ending.targets[..]) {
+                (Flow::Jump, &[next]) => Some([next, next]),
+                (Flow::Branch, &[taken, other]) => Some([taken, other]),
+                _ => None,
+            };
+        }
         self
     }
 

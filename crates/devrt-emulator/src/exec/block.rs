@@ -208,7 +208,7 @@ impl<'a> Block<'a> {
         if warp.storage.live == 0 {
             self.live &= !(1 << index);
         } else {
-            let arrival = warp.arrival();
+            let arrival = warp.take_arrival();
             arrival
                 .iter()
                 .for_each(|arrival| self.barriers.arrive(index, arrival));

@@ -1,12 +1,9 @@
-//! What an op sees, a group of lanes and their registers, and the ways to make a handler.
-//!
-//! Handlers are plain loops over lanes that the compiler vectorises. On x86-64 each is compiled for
-//! AVX2 and FMA as well, and the decoder picks that copy if the host can run it.
+//! What an op sees: a group of lanes and their registers.
 
 use super::block::BlockState;
 use super::schedule::Poll;
 use super::{Outcome, Stop, Worker};
-use crate::code::{Code, Handler, Op, Slot};
+use crate::code::{Code, Op, Slot};
 use crate::memory::Stack;
 use crate::row::{LANES, Mask, Row, lanes_of};
 
@@ -26,6 +23,8 @@ pub struct Lanes<'l, 'a> {
     /// By [`Slot::bank`].
     banks: [*mut Row; 4],
     pub active: Mask,
+    /// The lanes of the warp that have not exited.
+    pub live: Mask,
     pub coverage: Coverage,
     /// The lanes that take the branch at the end of the segment.
     pub taken: Mask,
@@ -78,6 +77,7 @@ impl<'l, 'a> Lanes<'l, 'a> {
                 _ if active == storage.live => Coverage::All,
                 _ => Coverage::Some,
             },
+            live: storage.live,
             taken: 0,
             poll: Poll::default(),
             published: false,
@@ -107,38 +107,21 @@ impl<'l, 'a> Lanes<'l, 'a> {
         unsafe { &mut *self.pointer(output) }
     }
 
-    /// Writes a result, a chunk at a time; `compute` gets the first lane of each.
-    #[inline(always)]
-    pub fn produce(&mut self, output: Slot, compute: impl Fn(&Self, usize) -> [u64; CHUNK]) {
-        let whole = self.coverage == Coverage::All;
-        let target = if whole { output } else { Slot::SCRATCH };
-        for chunk in 0..LANES / CHUNK {
-            let values = compute(self, chunk * CHUNK);
-            self.row_mut(target).0.as_chunks_mut().0[chunk] = values;
-        }
-        if !whole {
-            let (result, active) = (*self.row(Slot::SCRATCH), self.active);
-            self.row_mut(output).blend(&result, active);
-        }
-    }
-
     /// Sets the output of each active lane from the lane's index.
     #[inline(always)]
     pub fn generate(&mut self, output: Slot, value: impl Fn(&Self, usize) -> u64) {
         if self.coverage == Coverage::Few {
             return self.generate_singly(output, value);
         }
-        self.produce(
-            output,
-            #[inline(always)]
-            |lanes, first| {
-                let mut values = [0; CHUNK];
-                for (index, slot) in values.iter_mut().enumerate() {
-                    *slot = value(lanes, first + index);
-                }
-                values
-            },
-        );
+        let mut row = Row::POISONED;
+        for lane in 0..LANES {
+            row[lane] = value(self, lane);
+        }
+        let (whole, active) = (self.coverage == Coverage::All, self.active);
+        match whole {
+            true => *self.row_mut(output) = row,
+            false => self.row_mut(output).select(&row, active),
+        }
     }
 
     #[inline(always)]
@@ -204,71 +187,5 @@ impl<'l, 'a> Lanes<'l, 'a> {
         if let Some(watch) = &mut self.block.watch {
             watch.give_up();
         }
-    }
-}
-
-/// A handler for a function of one lane's inputs, which must be total: it also sees stale lanes.
-pub fn vectorised<const N: usize>(f: impl Fn([u64; N]) -> u64 + Send + Sync + 'static) -> Handler {
-    #[cfg(target_arch = "x86_64")]
-    if !avx2::is_available() {
-        return per_lane(f);
-    }
-    let wide = as_handler(
-        #[inline(always)]
-        move |lanes, op| {
-            lanes.generate(
-                op.output,
-                #[inline(always)]
-                |lanes, lane| f(lanes.inputs(op, lane)),
-            );
-            Ok(())
-        },
-    );
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: the host has the features, as checked above.
-    return unsafe { avx2::compile(wide) };
-    #[cfg(not(target_arch = "x86_64"))]
-    Box::new(wide)
-}
-
-/// The same for functions that are rare or would not vectorise: far less code.
-pub fn per_lane<const N: usize>(f: impl Fn([u64; N]) -> u64 + Send + Sync + 'static) -> Handler {
-    Box::new(move |lanes, op| {
-        lanes.generate_singly(op.output, |lanes, lane| f(lanes.inputs(op, lane)));
-        Ok(())
-    })
-}
-
-/// Any handler, with the host's best instructions. Mark the closure `#[inline(always)]`.
-pub fn accelerated(f: impl Fn(&mut Lanes, &Op) -> Outcome + Send + Sync + 'static) -> Handler {
-    #[cfg(target_arch = "x86_64")]
-    if avx2::is_available() {
-        // SAFETY: the host has the features.
-        return unsafe { avx2::compile(f) };
-    }
-    Box::new(f)
-}
-
-/// Gives a closure the lifetimes of a handler.
-fn as_handler<F: Fn(&mut Lanes, &Op) -> Outcome>(f: F) -> F {
-    f
-}
-
-#[cfg(target_arch = "x86_64")]
-mod avx2 {
-    use super::{Handler, Lanes, Op, Outcome};
-
-    pub fn is_available() -> bool {
-        is_x86_feature_detected!("avx2")
-            && is_x86_feature_detected!("fma")
-            && is_x86_feature_detected!("bmi1")
-            && is_x86_feature_detected!("bmi2")
-            && is_x86_feature_detected!("popcnt")
-    }
-
-    /// A closure inherits the features of the function that it is written in.
-    #[target_feature(enable = "avx2,fma,bmi1,bmi2,popcnt")]
-    pub fn compile(f: impl Fn(&mut Lanes, &Op) -> Outcome + Send + Sync + 'static) -> Handler {
-        Box::new(move |lanes, op| f(lanes, op))
     }
 }

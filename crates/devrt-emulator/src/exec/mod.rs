@@ -5,6 +5,7 @@ mod barriers;
 mod block;
 mod frames;
 mod grid;
+mod handlers;
 mod lanes;
 mod profile;
 mod rendezvous;
@@ -19,7 +20,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
 pub use access::{Access, Action};
-pub use lanes::{Lanes, accelerated, per_lane, vectorised};
+pub use handlers::{accelerated, per_lane, vectorised};
+pub use lanes::Lanes;
 
 use crate::code::Code;
 use crate::memory::{Allocation, Cache, Origin, layout};

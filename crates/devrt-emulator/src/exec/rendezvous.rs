@@ -5,16 +5,18 @@
 
 use super::schedule::Group;
 use super::warp::Warp;
-use super::{Outcome, fault};
+use super::{Outcome, Stop, fault};
 use crate::FaultKind;
-use crate::code::{Barrier, Flow, Slot};
+use crate::code::{Barrier, Ending, Flow, Slot};
 use crate::isa::Collective;
 use crate::row::{LANES, Mask, Row, Value, first_lane};
 
 pub const BARRIERS: usize = 16;
 
-/// A warp whose lanes have all reached one barrier.
+/// The lanes of a warp that have reached one barrier.
+#[derive(Default)]
 pub struct Arrival {
+    lanes: Mask,
     pub barrier: usize,
     /// `None` for all that have not exited.
     pub expected_warps: Option<u32>,
@@ -36,52 +38,42 @@ impl Warp<'_> {
             as u32
     }
 
-    pub(super) fn wait_at_barrier(&mut self, group: Group) -> Outcome {
-        let (barrier, threads) = (self.operand(&group, 0), self.operand(&group, 1));
-        let message = if barrier as usize >= BARRIERS {
-            format!("there is no barrier {barrier}; a block has {BARRIERS}")
-        } else if !threads.is_multiple_of(LANES as u32) {
-            format!("a barrier for {threads} threads; the count must be a multiple of {LANES}")
-        } else {
-            self.waiting.push(group);
-            return Ok(());
-        };
-        Err(fault(
-            FaultKind::InvalidOperand,
-            first_lane(group.lanes),
-            message,
-        ))
+    #[inline]
+    pub(super) fn wait_at_barrier(
+        &mut self,
+        group: Group,
+        kind: Barrier,
+        ending: &Ending,
+    ) -> Outcome {
+        let lane = first_lane(group.lanes);
+        let [barrier, threads] =
+            [0, 1].map(|input| self.row(group.at.frame, ending.inputs[input])[lane] as u32);
+        if barrier as usize >= BARRIERS || !threads.is_multiple_of(LANES as u32) {
+            return Err(invalid_barrier(lane, barrier, threads));
+        }
+        let arrival = &mut self.arrival;
+        if arrival.lanes == 0 {
+            arrival.barrier = barrier as usize;
+            arrival.expected_warps = Some(threads / LANES as u32).filter(|&warps| warps > 0);
+        }
+        // Lanes at another barrier are left out, so that the warp never arrives.
+        if arrival.barrier == barrier as usize {
+            arrival.lanes |= group.lanes;
+            arrival.waits |= kind != Barrier::Arrive;
+        }
+        if let Some(&predicate) = ending.inputs.get(2) {
+            self.arrival.votes.threads += group.lanes.count_ones();
+            self.arrival.votes.ayes +=
+                (self.row(group.at.frame, predicate).truths() & group.lanes).count_ones();
+        }
+        self.waiting.push(group);
+        Ok(())
     }
 
     /// For a warp in which no lane can run. `None` means that none ever will.
-    pub fn arrival(&self) -> Option<Arrival> {
-        let first = self.waiting.first()?;
-        let mut arrival = Arrival {
-            barrier: 0,
-            expected_warps: None,
-            waits: false,
-            votes: Votes::default(),
-        };
-        for group in &self.waiting {
-            let ending = self.ending(group.at);
-            let Flow::Barrier(kind) = ending.flow else {
-                return None;
-            };
-            let barrier = self.operand(group, 0) as usize;
-            if !std::ptr::eq(group, first) && barrier != arrival.barrier {
-                return None;
-            }
-            arrival.barrier = barrier;
-            arrival.expected_warps =
-                Some(self.operand(group, 1) / LANES as u32).filter(|&warps| warps > 0);
-            arrival.waits |= kind != Barrier::Arrive;
-            if let Some(&predicate) = ending.inputs.get(2) {
-                arrival.votes.threads += group.lanes.count_ones();
-                arrival.votes.ayes +=
-                    (self.row(group.at.frame, predicate).truths() & group.lanes).count_ones();
-            }
-        }
-        Some(arrival)
+    #[inline]
+    pub fn take_arrival(&mut self) -> Option<Arrival> {
+        Some(std::mem::take(&mut self.arrival)).filter(|arrival| arrival.lanes == self.storage.live)
     }
 
     pub fn pass_barrier(&mut self, votes: Votes) {
@@ -152,13 +144,13 @@ impl Warp<'_> {
     }
 
     fn carry_out(&mut self, kind: Collective, lanes: Mask) {
-        let mut operands = [Row::POISONED; 3];
+        let mut operands = [Row::POISONED; 2];
         for group in self.waiting.iter().filter(|group| group.lanes & lanes != 0) {
             for (operand, &input) in operands.iter_mut().zip(&self.ending(group.at).inputs[1..]) {
                 operand.blend(self.row(group.at.frame, input), group.lanes & lanes);
             }
         }
-        let results = kind.results(lanes, &operands);
+        let results = kind.results(lanes, operands.each_ref());
         for index in (0..self.waiting.len()).rev() {
             let group = self.waiting[index];
             let (ending, done) = (self.ending(group.at), group.lanes & lanes);
@@ -174,4 +166,13 @@ impl Warp<'_> {
         }
         self.waiting.retain(|group| group.lanes != 0);
     }
+}
+
+#[cold]
+fn invalid_barrier(lane: usize, barrier: u32, threads: u32) -> Box<Stop> {
+    let message = match barrier as usize {
+        BARRIERS.. => format!("there is no barrier {barrier}; a block has {BARRIERS}"),
+        _ => format!("a barrier for {threads} threads; the count must be a multiple of {LANES}"),
+    };
+    fault(FaultKind::InvalidOperand, lane, message)
 }

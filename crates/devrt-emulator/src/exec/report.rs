@@ -130,13 +130,12 @@ fn whereabouts(context: &Context, block: &Block) -> Vec<Threads> {
     let mut all: Vec<Threads> = Vec::new();
     for warp in &block.warps {
         let schedule = &warp.schedule;
-        let interrupted = warp.interrupted.iter().map(|(group, _)| group);
+
         let runnable = schedule
             .ready
             .iter()
             .chain(&schedule.spinning)
-            .chain(&schedule.resting)
-            .chain(interrupted);
+            .chain(&schedule.resting);
         let state = if block.state.watch.is_some() {
             "looping"
         } else {

@@ -88,7 +88,19 @@ impl Schedule {
         (self.ran, self.issued) = (0, 0);
     }
 
+    #[inline(always)]
     pub fn insert(&mut self, group: Group, frames: &Frames) {
+        match self.ready.last_mut() {
+            None => self.ready.push(group),
+            Some(next) if next.at == group.at => next.lanes |= group.lanes,
+            Some(next) if next.at.frame == group.at.frame && next.at.segment > group.at.segment => {
+                self.ready.push(group)
+            }
+            Some(_) => self.insert_in_order(group, frames),
+        }
+    }
+
+    fn insert_in_order(&mut self, group: Group, frames: &Frames) {
         let mut index = self.ready.len();
         while index > 0 {
             match frames.order(group.at, self.ready[index - 1].at) {
@@ -120,12 +132,14 @@ impl Schedule {
         }
     }
 
+    #[inline]
     pub fn wake_spinners(&mut self, frames: &Frames) {
         while let Some(group) = self.spinning.pop() {
             self.insert(group, frames);
         }
     }
 
+    #[inline]
     pub fn begin_slice(&mut self, frames: &Frames) {
         if self.ready.is_empty() {
             self.spinning.append(&mut self.resting);
@@ -133,11 +147,15 @@ impl Schedule {
         }
     }
 
+    #[inline]
     pub fn end_slice(&mut self, issued: u64, frames: &Frames) {
         self.issued += issued;
-        if self.issued < PATIENCE {
-            return;
+        if self.issued >= PATIENCE {
+            self.make_way_for_starved(frames);
         }
+    }
+
+    fn make_way_for_starved(&mut self, frames: &Frames) {
         let ran = std::mem::take(&mut self.ran);
         self.issued = 0;
         if self.lanes() & !ran != 0 {

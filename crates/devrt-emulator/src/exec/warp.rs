@@ -3,9 +3,10 @@
 use super::block::BlockState;
 use super::frames::{Frames, Position};
 use super::lanes::Storage;
+use super::rendezvous::Arrival;
 use super::schedule::{Group, Schedule};
 use super::{Context, Lanes, Outcome, Stop, Worker, fault, report};
-use crate::code::{Ending, Flow, Slot};
+use crate::code::{Ending, Flow, Segment, Slot};
 use crate::memory::{Stack, layout};
 use crate::row::{LANES, Mask, Row, first_lane, low_bits};
 use crate::{Fault, FaultKind};
@@ -16,8 +17,9 @@ pub struct Warp<'a> {
     pub schedule: Schedule,
     /// At the barrier or collective that ends their segment.
     pub waiting: Vec<Group>,
-    /// A group that stopped for the turn, and the op that it goes on with.
-    pub interrupted: Option<(Group, usize)>,
+    pub arrival: Arrival,
+    /// Where the next group goes on, if it stopped within a segment to wait for the turn.
+    resumed_op: Option<usize>,
 }
 
 pub enum Halt {
@@ -50,7 +52,8 @@ impl<'a> Warp<'a> {
             frames: Frames::default(),
             schedule: Schedule::default(),
             waiting: Vec::new(),
-            interrupted: None,
+            arrival: Arrival::default(),
+            resumed_op: None,
         }
     }
 
@@ -74,6 +77,7 @@ impl<'a> Warp<'a> {
     }
 
     /// Runs for about `budget` instructions, or until no lane can go on.
+    #[inline]
     pub fn run(
         &mut self,
         block: &mut BlockState<'a>,
@@ -81,131 +85,154 @@ impl<'a> Warp<'a> {
         budget: u64,
     ) -> Result<(), Halt> {
         let start = worker.counters.warp_instructions;
-        if self.interrupted.is_none() {
+        let mut first_op = self.resumed_op.take();
+        if first_op.is_none() {
             self.schedule.begin_slice(&self.frames);
         }
-        while let Some((mut group, op)) = self
-            .interrupted
-            .take()
-            .or_else(|| Some((self.schedule.next()?, 0)))
+        let mut issued = 0;
+        while issued < budget
+            && let Some(mut group) = self.schedule.next()
         {
-            let reason = self.advance(&mut group, op, block, worker, start + budget);
-            let segment = &self.frames[group.at.frame].code.segments[group.at.segment];
+            let (segment, reason) = self.advance(
+                &mut group,
+                first_op.take().unwrap_or(0),
+                block,
+                worker,
+                budget - issued,
+            );
             let ending = &segment.ending;
-            let (instruction, outcome) = match reason {
-                Break::Yield => (0, Ok(self.schedule.insert(group, &self.frames))),
-                Break::Spinning => (0, Ok(self.schedule.spinning.push(group))),
+            match reason {
+                Break::Yield => self.schedule.insert(group, &self.frames),
+                Break::Spinning => self.schedule.spinning.push(group),
                 Break::Split(taken) => {
+                    self.jump(group, taken, ending.targets[0], block);
                     self.jump(group, group.lanes & !taken, ending.targets[1], block);
-                    (0, Ok(self.jump(group, taken, ending.targets[0], block)))
                 }
-                Break::Ending => (
-                    ending.instruction,
-                    self.follow(group, ending, block, worker.context),
-                ),
+                Break::Ending => {
+                    if let Err(stop) = self.follow(group, ending, block, worker.context) {
+                        return Err(self.halt(*stop, group, ending.instruction, block, worker));
+                    }
+                }
                 Break::Stop(op, stop) => {
-                    self.interrupted = Some((group, op));
-                    (segment.ops[op].instruction, Err(stop))
-                }
-            };
-            if let Err(stop) = outcome {
-                return Err(match *stop {
-                    Stop::NeedsTurn => Halt::NeedsTurn,
-                    Stop::Fault(problem) => Halt::Fault(report::thread_fault(
-                        worker.context,
+                    self.resumed_op = Some(op);
+                    self.schedule.ready.push(group);
+                    return Err(self.halt(
+                        *stop,
+                        group,
+                        segment.ops[op].instruction,
                         block,
-                        self,
-                        group.at,
-                        instruction,
-                        problem,
-                    )),
-                });
+                        worker,
+                    ));
+                }
             }
-            if worker.counters.warp_instructions >= start + budget {
-                break;
-            }
+            issued = worker.counters.warp_instructions - start;
         }
-        self.schedule
-            .end_slice(worker.counters.warp_instructions - start, &self.frames);
+        self.schedule.end_slice(issued, &self.frames);
         Ok(())
     }
 
+    #[cold]
+    fn halt(
+        &self,
+        stop: Stop,
+        group: Group,
+        instruction: u32,
+        block: &BlockState,
+        worker: &Worker,
+    ) -> Halt {
+        match stop {
+            Stop::NeedsTurn => Halt::NeedsTurn,
+            Stop::Fault(problem) => Halt::Fault(report::thread_fault(
+                worker.context,
+                block,
+                self,
+                group.at,
+                instruction,
+                problem,
+            )),
+        }
+    }
+
     /// The inner loop: runs a group from segment to segment while nothing else needs deciding.
+    /// Returns the last segment that it ran.
     #[inline(always)]
     fn advance(
         &mut self,
         group: &mut Group,
-        mut first_op: usize,
+        first_op: usize,
         block: &mut BlockState<'a>,
         worker: &mut Worker<'a>,
-        until: u64,
-    ) -> Break {
-        let frame = self.frames[group.at.frame];
+        budget: u64,
+    ) -> (&'a Segment, Break) {
+        let frame = &self.frames[group.at.frame];
+        let code = frame.code;
+        // Watching and profiling need to see each segment.
+        let is_observed = block.watch.is_some() || worker.profile.is_some();
         let horizon = self.schedule.horizon(group.at.frame, &self.frames);
-        let is_watched = block.watch.is_some();
-        let start = worker.counters.warp_instructions;
-        // SAFETY: the only ops run below are those of `frame.code`.
+        // SAFETY: the only ops run below are those of `code`.
         let mut lanes = unsafe {
             Lanes::new(
                 group.lanes,
-                (frame.code, frame.base),
+                (code, frame.base),
                 &mut self.storage,
                 block,
                 worker,
             )
         };
         (lanes.poll, lanes.stack_limit) = (group.poll, frame.stack_limit);
-        let width = u64::from(group.lanes.count_ones());
-        let mut looped = false;
+        let mut index = group.at.segment;
+        let mut segment = &code.segments[index];
+        let mut ops = &segment.ops[first_op..];
+        let (mut issued, mut looped) = (0, false);
 
         let reason = 'segments: loop {
-            let index = group.at.segment;
-            let segment = &frame.code.segments[index];
-            for op in &segment.ops[first_op..] {
+            for op in ops {
                 if let Err(stop) = (op.run)(&mut lanes, op) {
-                    let op = segment
-                        .ops
-                        .iter()
-                        .take_while(|other| !std::ptr::eq(*other, op))
-                        .count();
-                    break 'segments Break::Stop(op, stop);
+                    break 'segments Break::Stop(segment.ops.element_offset(op).unwrap_or(0), stop);
                 }
             }
-            first_op = 0;
-            lanes.worker.counters.warp_instructions +=
-                u64::from(segment.span.end - segment.span.start);
-            if let Some(profile) = &mut lanes.worker.profile {
-                profile.record(frame.code, index, width);
+            issued += u64::from(segment.span.end - segment.span.start);
+            if is_observed && let Some(profile) = &mut lanes.worker.profile {
+                profile.record(code, index, group.lanes.count_ones().into());
             }
-            let next = match segment.ending.flow {
-                Flow::Jump => segment.ending.targets[0],
-                Flow::Branch if lanes.taken == lanes.active => segment.ending.targets[0],
-                Flow::Branch if lanes.taken == 0 => segment.ending.targets[1],
-                Flow::Branch => break Break::Split(lanes.taken),
-                _ => break Break::Ending,
+            let next = match (segment.onward, std::mem::take(&mut lanes.taken)) {
+                (None, _) => break Break::Ending,
+                (Some([_, next]), 0) => next,
+                (Some([next, _]), taken) if taken == group.lanes => next,
+                (_, taken) => break Break::Split(taken),
             };
-            group.at.segment = next;
-            if next <= index {
-                looped = is_watched;
+            if next <= std::mem::replace(&mut index, next) {
+                looped = is_observed && lanes.block.watch.is_some();
                 if lanes.poll.is_spinning() {
                     break Break::Spinning;
                 }
+                if looped || issued >= budget {
+                    break Break::Yield;
+                }
             }
-            if looped || next >= horizon || lanes.worker.counters.warp_instructions >= until {
+            if next >= horizon {
                 break Break::Yield;
             }
+            segment = &code.segments[next];
+            ops = &segment.ops;
         };
 
-        group.poll = lanes.poll;
+        (group.at.segment, group.poll) = (index, lanes.poll);
         if lanes.published {
             block.published = true;
             self.schedule.wake_spinners(&self.frames);
         }
-        worker.counters.thread_instructions += (worker.counters.warp_instructions - start) * width;
+        let width = if group.lanes == Mask::MAX {
+            LANES as u32
+        } else {
+            group.lanes.count_ones()
+        };
+        worker.counters.warp_instructions += issued;
+        worker.counters.thread_instructions += issued * u64::from(width);
         if looped && let Some(watch) = &mut block.watch {
             watch.sample(self, group);
         }
-        reason
+        (segment, reason)
     }
 
     /// Sends some of a group's lanes to a segment.
@@ -272,7 +299,7 @@ impl<'a> Warp<'a> {
                 None => self.exit(group),
             },
             Flow::Exit => self.exit(group),
-            Flow::Barrier(_) => self.wait_at_barrier(group)?,
+            Flow::Barrier(kind) => self.wait_at_barrier(group, kind, ending)?,
             Flow::Collective(_) => {
                 self.waiting.push(group);
                 self.complete_collectives();
@@ -380,10 +407,12 @@ impl<'a> Warp<'a> {
         }
     }
 
+    #[inline]
     pub fn ending(&self, at: Position) -> &'a Ending {
         &self.frames[at.frame].code.segments[at.segment].ending
     }
 
+    #[inline]
     pub fn row(&self, frame: usize, slot: Slot) -> &Row {
         let frame = &self.frames[frame];
         frame.code.row(&self.storage.registers[frame.base..], slot)

@@ -73,7 +73,10 @@ impl Comparison {
         }
     }
 
-    fn handler<T: Value>(self, test: impl Fn(T, T) -> bool + Send + Sync + 'static) -> Handler {
+    fn handler<T: Value>(
+        self,
+        test: impl Fn(T, T) -> bool + Copy + Send + Sync + 'static,
+    ) -> Handler {
         let flip = self.negated.bits();
         vectorised(move |[a, b]| test(T::read(a), T::read(b)).bits() ^ flip)
     }

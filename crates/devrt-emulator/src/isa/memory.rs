@@ -405,9 +405,9 @@ pub fn take_turn_for(lanes: &mut Lanes, addresses: Slot, access: &Access) -> Out
         let address = address.wrapping_add(access.offset);
         SHARED.contains(&address) || STACKS.contains(&address)
     };
-    match lanes.active & !lanes.row(addresses).lanes_where(is_private) {
-        0 => Ok(()),
-        _ => lanes.take_turn(),
+    match lanes_of(lanes.active).all(|lane| is_private(lanes.row(addresses)[lane])) {
+        true => Ok(()),
+        false => lanes.take_turn(),
     }
 }
 

@@ -156,7 +156,8 @@ impl<'a> Decoder<'a> {
             "nanosleep" => self.sleep(),
             "bar" if self.modifiers.take("warp") => self.collective(opcode),
             "bar" | "barrier" => self.barrier(),
-            "shfl" | "vote" | "match" | "redux" | "elect" => self.collective(opcode),
+            "shfl" => self.shuffle(),
+            "vote" | "match" | "redux" | "elect" => self.collective(opcode),
             "activemask" => self.active_mask(),
             _ => None,
         }
