@@ -29,6 +29,10 @@ seed_cubin() {
   done
 }
 
+seed_depfile() {
+  clang-22 -M examples/make/saxpy.c -o "$corpus/saxpy.d"
+}
+
 "seed_$name"
 
 # Naming the target keeps these flags away from build scripts.

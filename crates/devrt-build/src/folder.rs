@@ -11,7 +11,7 @@ use crate::package::CONFIG;
 
 pub(crate) const DESCRIPTION: &str = "devrt.json";
 const VERSION: u32 = 1;
-/// Older clangs take `--config FILE` only as two words.
+/// Older clangs take `--config FILE` only as two words, and let no file silence their driver.
 const FIRST_WITH_JOINED_CONFIG: u32 = 16;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -107,7 +107,8 @@ impl Folder {
             .clang_major
             .is_some_and(|major| major < FIRST_WITH_JOINED_CONFIG)
         {
-            flags.extend(["--config".to_owned(), config.display().to_string()]);
+            flags.extend(["-Wno-unknown-cuda-version", "--config"].map(String::from));
+            flags.push(config.display().to_string());
         } else {
             flags.push(format!("--config={}", config.display()));
         }

@@ -23,8 +23,6 @@ mod report;
 mod selection;
 mod variables;
 
-#[doc(hidden)] // for fuzzing
-pub use engine::depfile::parse as parse_depfile;
 pub use folder::Folder;
 pub use install::{Change, Destination, install, uninstall};
 pub use options::{DEFAULT_OUT, Options, Source};

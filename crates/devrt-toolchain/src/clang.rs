@@ -56,6 +56,14 @@ impl Clang {
         prefix.unwrap_or(Path::new("/")).join("lib")
     }
 
+    /// The triple that it compiles for by default.
+    pub fn host_triple(&self) -> Result<String> {
+        self.remember("host triple", || {
+            let reply = ask(tool_command(&self.path).arg("-print-target-triple"))?;
+            Ok(reply.text.lines().next().unwrap_or_default().to_owned())
+        })
+    }
+
     /// Every architecture that it can offload to, from sm_35 and gfx700 up, without aliases.
     pub fn architectures(&self) -> Result<Vec<Arch>> {
         self.remember("architectures", || {

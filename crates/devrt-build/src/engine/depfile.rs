@@ -1,6 +1,6 @@
 //! Reads the lists of headers that compilers write.
 
-use std::mem;
+use std::{iter, mem};
 
 /// The prerequisites in a makefile fragment, as `-MD` writes one. Any text gives some answer.
 pub fn parse(text: &str) -> Vec<String> {
@@ -9,6 +9,18 @@ pub fn parse(text: &str) -> Vec<String> {
     let mut past_targets = false;
     let mut chars = text.chars().chain(['\n']).peekable();
     while let Some(c) = chars.next() {
+        if c == '\\' {
+            let more = iter::from_fn(|| chars.next_if_eq(&'\\')).count();
+            // Backslashes are doubled only before a space, which an odd one then escapes.
+            let before_space = chars.peek() == Some(&' ');
+            word.extend(iter::repeat_n(
+                '\\',
+                if before_space { more.div_ceil(2) } else { more },
+            ));
+            if before_space && more % 2 == 1 {
+                continue;
+            }
+        }
         let next = chars.peek().copied();
         let continues_line = c == '\\' && matches!(next, Some('\n' | '\r'));
         match (c, next) {
@@ -51,6 +63,11 @@ mod tests {
             parse(text),
             ["a.c", "my dir/b.h", "c#1.h", "$x.h", "d:e.h", "f.h"]
         );
+    }
+
+    #[test]
+    fn backslashes_are_halved_only_before_a_space() {
+        assert_eq!(parse(r"out: a\\\ b c\\ d\\e"), [r"a\ b", r"c\", r"d\\e"]);
     }
 
     #[test]

@@ -4,7 +4,7 @@
 //! have found can run a batch, read its results, and add more.
 
 mod children;
-pub mod depfile;
+mod depfile;
 mod execute;
 mod publish;
 mod records;

@@ -14,7 +14,7 @@ use devrt_toolchain::{Arch, ArchList, Result, Toolchain};
 
 pub use self::manifest::{Manifest, NvccArchive};
 use crate::Source;
-use crate::engine::{Artifact, Engine};
+use crate::engine::{Artifact, Engine, SOURCES};
 use crate::variables::Settings;
 
 /// The name under which clang looks for the OpenMP runtime, as in `libomptarget-nvptx-sm_80.bc`.
@@ -127,11 +127,13 @@ pub fn open(source: &Source) -> Result<Box<dyn Recipe>> {
     })
 }
 
-/// The flags that keep `--debug` builds, like release builds, free of this machine's paths.
-fn source_flags(debug: bool) -> Vec<String> {
-    let mut flags = vec![format!("-ffile-prefix-map={}/=", crate::engine::SOURCES)];
-    if debug {
-        flags.extend(["-gline-tables-only", "-ffile-compilation-dir=."].map(String::from));
-    }
-    flags
+/// Keeps this machine's paths out of the bitcode, whatever debug information it has.
+fn source_flags(debug: bool) -> impl Iterator<Item = String> {
+    let relative = [
+        format!("-ffile-prefix-map={SOURCES}/="),
+        "-ffile-compilation-dir=.".into(),
+    ];
+    relative
+        .into_iter()
+        .chain(debug.then(|| "-gline-tables-only".into()))
 }

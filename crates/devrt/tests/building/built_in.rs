@@ -75,8 +75,8 @@ fn flags_are_quoted_for_a_shell_and_suit_separate_compiling_and_linking() {
 #[test]
 fn once_installed_where_clang_looks_it_needs_no_flags() {
     let project = with_runtime("build");
-    project.private_clang("llvm");
-    project.ok("ln -s /usr/lib/llvm-22/lib/libomp*.so* llvm/lib && cp -n /usr/lib/llvm-22/bin/{clang-*-wrapper,llvm-offload-binary} llvm/bin");
+    project.private_clang("llvm", 22);
+    project.ok("ln -s /usr/lib/llvm-22/lib/libomp*.so* llvm/lib && cp -n /usr/lib/llvm-22/bin/{clang-*-wrapper,llvm-offload-binary} llvm/bin && ln -s /usr/bin/ld.lld-22 llvm/bin/ld.lld");
     let before = project.contents("llvm");
     let compile = format!(
         "PATH=$PARTS/cuda-13/bin:$PATH llvm/bin/clang -fopenmp --offload-arch=sm_80 {REDUCTION}"
@@ -88,18 +88,23 @@ fn once_installed_where_clang_looks_it_needs_no_flags() {
     project.ok("devrt install --clang llvm/bin/clang");
     project.ok(&compile);
     project.emulate("", "./a.out").printed("sum 499500");
+    // Without ROCm's libraries, AMD code needs these flags, but no path.
+    project.ok(&format!("llvm/bin/clang -fopenmp --offload-arch=gfx90a -nogpulib -Xoffload-linker -lompdevice {REDUCTION}"));
     project.ok("devrt uninstall --clang llvm/bin/clang");
     assert_eq!(project.contents("llvm"), before);
 
     project.ok("DESTDIR=stage devrt install");
-    assert!(project.has("stage/usr/lib/llvm-22/lib/libomptarget-nvptx.bc"));
+    assert!(project.has("stage/usr/lib/llvm-22/lib/libomptarget.devicertl.a"));
 }
 
 #[test]
 fn a_manifest_can_stand_in_for_the_runtime_with_other_code_for_each_architecture() {
     let project = Project::library();
     project.ok("sed -i /name/d devrt.toml");
-    project.write("one.h", "#define ONE __CUDA_ARCH__\n");
+    project.write(
+        "one.h",
+        "#ifdef __NVPTX__\n#define ONE __CUDA_ARCH__\n#else\n#define ONE 0\n#endif\n",
+    );
     project.build("--arch 80,90 --cuda-path \"$PARTS/cuda-13\"");
     project.write("user.c", "int one(void);\n#pragma omp declare target\nint use(void) { return one() + 1; }\n#pragma omp end declare target\n");
     for (arch, value) in [("sm_80", 801), ("sm_90", 901)] {

@@ -40,22 +40,22 @@ fn the_example_gives_bitcode_and_an_archive_that_nvidias_linker_takes() {
         "user.cu",
         "#include <blocksum.h>\n__global__ void sum(float *x) { *x = blocksum_block(*x); }\n",
     );
-    project.ok("\"$PARTS/cuda-13/bin/nvcc\" -rdc=true -cubin -arch sm_80 -I\"$CHECKOUT/examples/cuda-library/include\" user.cu -o sm_80.cubin");
-    let link =
-        "\"$PARTS/cuda-13/bin/nvlink\" -cpu-arch X86_64 -arch sm_80 sm_80.cubin -o linked.cubin";
-    project
-        .run(link)
-        .said("Undefined reference to 'blocksum_block'");
-    project.quietly(&format!("{link} build/lib/libblocksum-nvptx.a"));
+    project.ok("cp \"$CHECKOUT/examples/cuda-library/include/blocksum.h\" . && ln -s \"$PARTS/cuda-13\" cuda");
     for arch in ["sm_80", "sm_90"] {
+        project.ok(&format!(
+            "cuda/bin/nvcc -rdc=true -cubin -arch {arch} -I. user.cu"
+        ));
+        let link =
+            format!("cuda/bin/nvlink -cpu-arch X86_64 -arch {arch} user.cubin -o linked.cubin");
+        project
+            .run(&link)
+            .said("Undefined reference to 'blocksum_block'");
+        project.quietly(&format!("{link} build/lib/libblocksum-nvptx.a"));
         let symbols = project.symbols(&format!("build/lib/libblocksum-nvptx-{arch}.bc"));
         assert_eq!(
             Vec::from_iter(symbols),
             ["T blocksum_block", "T blocksum_warp"]
         );
-        project.ok(&format!(
-            "grep -aq -- '-arch {arch} ' build/lib/libblocksum-nvptx.a"
-        ));
     }
 }
 

@@ -115,5 +115,5 @@ fn version_1_of_the_stored_formats_is_read() {
         .ok("devrt flags --out prefix")
         .printed("--offload-arch=sm_80 --config=");
     project.ok("devrt uninstall --prefix prefix");
-    assert!(project.contents("prefix").is_empty());
+    assert!(!project.has("prefix"));
 }

@@ -121,6 +121,15 @@ fn a_teams_reduction_links_through_the_moved_configuration_file_and_runs() {
 }
 
 #[test]
+fn once_installed_where_clang_19_looks_it_needs_no_flags() {
+    let project = with_sample();
+    project.private_clang("llvm", 19);
+    project.ok("cp -a host/* llvm/lib && cp /usr/lib/llvm-19/bin/clang-{linker-wrapper,nvlink-wrapper,offload-packager} llvm/bin");
+    project.ok("devrt install --out llvm19 --clang llvm/bin/clang");
+    project.ok("PATH=$PARTS/cuda-12/bin:$PATH llvm/bin/clang -fopenmp --offload-arch=sm_80 \"$FIXTURES/reduction.c\"");
+}
+
+#[test]
 fn the_archive_embeds_every_architecture() {
     let project = with_sample();
     let listing = project

@@ -82,7 +82,7 @@ fn a_second_build_into_the_same_folder_waits_for_the_first() {
     let project = changed_library();
     let mut first = stalled_build(&project, "");
     let second = project.ok(&format!(
-        "{BUILD} --launcher env --json 2> >(grep -q 'waiting for another build' && touch release; cat)"
+        "{BUILD} --launcher env --json 2> >(grep -q 'waiting for another build' && touch release; cat >/dev/null)"
     ));
     assert!(first.wait().unwrap().success());
     assert_eq!(second.json()["status"], "up-to-date");
@@ -165,7 +165,7 @@ fn spaces_quotes_and_dollars_in_paths_stay_text() {
     project.write(&format!("{odd}/one.h"), "#include <odd $name#.h>\n");
     let header = format!("{odd}/in $c 'l'/odd $name#.h");
     project.write(&header, "#define ONE 1\n");
-    project.ok("cd a\\ * && mv two.c '-t w$o.c'");
+    project.ok("cd a\\ * && mv -- two.c '-t w$o.c'");
     let manifest = "name = 'tiny'\nsources = ['one.c', '-t w$o.c']\nincludes = [\"in $c 'l'\"]";
     project.write(&format!("{odd}/devrt.toml"), manifest);
     let odd = shlex::try_quote(odd).unwrap();

@@ -52,7 +52,9 @@ fn a_source_that_asks_for_the_architecture_splits_the_group() {
 
 #[test]
 fn a_source_that_asks_the_optimiser_for_the_architecture_is_not_shared() {
-    let project = tree("extern \"C\" int omp_first() { return __nvvm_reflect(\"__CUDA_ARCH\"); }");
+    let project = tree(
+        "#ifndef __NVPTX__\n#define __nvvm_reflect(question) 0\n#endif\nextern \"C\" int omp_first() { return __nvvm_reflect(\"__CUDA_ARCH\"); }",
+    );
     let build = project.built_by(&format!("{BUILD} --arch 80,90"));
     assert_eq!(
         build.steps("optimise"),
@@ -89,11 +91,7 @@ fn adding_an_architecture_to_a_lone_one_runs_no_step_of_that() {
     let project = tree("extern \"C\" int omp_first() { return 1; }");
     project.built_by(&format!("{BUILD} --arch 80"));
     let more = project.built_by(&format!("{BUILD} --arch 80,90"));
-    assert!(
-        more.steps("").iter().all(|step| !step.contains("sm_80")),
-        "{}",
-        more.messages
-    );
+    assert!(!more.messages.contains("sm_80: "), "{}", more.messages);
     project
         .built_by(&format!("{BUILD} --arch 80,90"))
         .assert_up_to_date();
@@ -102,7 +100,7 @@ fn adding_an_architecture_to_a_lone_one_runs_no_step_of_that() {
 #[test]
 fn a_runtime_that_does_not_inline_gets_a_warning() {
     let project = tree(
-        "extern \"C\" [[gnu::noinline]] void __kmpc_for_static_init_4(void *, int, int, volatile int *last, int *, int *, int *, int, int) { *last = 1; }\n\
+        "int outside();\nextern \"C\" [[clang::optnone]] void __kmpc_for_static_init_4(void *, int, int, volatile int *last, int *, int *, int *, int, int) { *last = outside(); }\n\
          extern \"C\" void __kmpc_distribute_static_init_4(void *, int, int, int *, int *, int *, int *, int, int) {}",
     );
     project.write("offload/DeviceRTL/src/exports", "__kmpc_*\n");

@@ -105,11 +105,11 @@ impl Project {
         self.ok(&format!("install -D script.txt {path}"));
     }
 
-    /// An installation of clang 22 whose executable and `lib` folder a test may change.
-    pub fn private_clang(&self, prefix: &str) {
+    /// An installation of clang whose executable and `lib` folder a test may change.
+    pub fn private_clang(&self, prefix: &str, major: u32) {
         self.ok(&format!(
-            "mkdir -p {prefix}/bin {prefix}/lib && ln -s /usr/lib/llvm-22/lib/clang {prefix}/lib && \
-             cp /usr/lib/llvm-22/bin/clang {prefix}/bin"
+            "mkdir -p {prefix}/bin {prefix}/lib && ln -s /usr/lib/llvm-{major}/lib/clang {prefix}/lib && \
+             cp /usr/lib/llvm-{major}/bin/clang {prefix}/bin"
         ));
     }
 

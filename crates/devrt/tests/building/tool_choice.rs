@@ -83,7 +83,7 @@ fn each_level_of_the_order_of_compilers_wins_when_it_should() {
 #[test]
 fn llvm_link_and_opt_are_those_named_else_the_compilers_own_else_the_build_trees() {
     let project = Project::library();
-    project.private_clang("bare");
+    project.private_clang("bare", 22);
     for tool in ["llvm-link", "opt"] {
         for folder in ["tree/bin", "named"] {
             project.link(&format!("{folder}/{tool}"), format!("/usr/bin/{tool}-22"));

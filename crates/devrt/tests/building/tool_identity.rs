@@ -7,7 +7,7 @@ const CHANGE_CLANG: &str = "cp llvm/bin/clang new && echo more >>new && mv new l
 
 fn built_with_private_clang(options: &str) -> Project {
     let project = Project::library();
-    project.private_clang("llvm");
+    project.private_clang("llvm", 22);
     project.build(&format!("{CLANG} {options}"));
     project
 }
@@ -50,7 +50,7 @@ fn a_change_to_a_library_that_clang_loads_counts() {
 #[test]
 fn a_change_to_the_compiler_behind_a_wrapper_counts() {
     let project = Project::library();
-    project.private_clang("llvm");
+    project.private_clang("llvm", 22);
     project.script("bin/mycc", "exec \"$HOME/llvm/bin/clang\" \"$@\"");
     project.build("--clang mycc");
     project.ok("touch bin/mycc llvm/bin/clang");
