@@ -126,6 +126,8 @@ pub enum Flow {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Barrier {
+    /// The usual one: a `Sync` of all threads, whose number is known.
+    Block(u8),
     Sync,
     /// Counts the warp, and goes on.
     Arrive,

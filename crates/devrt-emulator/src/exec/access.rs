@@ -6,7 +6,7 @@
 //! Device memory is read and written through raw pointers, with no lock. Workers race on it only
 //! where the program does, and then each aligned element still moves whole, as on a GPU.
 
-use super::lanes::{CHUNK, Coverage};
+use super::lanes::Coverage;
 use super::{Lanes, Outcome, Stop, fault};
 use crate::FaultKind;
 use crate::code::Op;
@@ -72,14 +72,11 @@ impl Lanes<'_, '_> {
                     // SAFETY: `shape` checked every lane's element.
                     *self.row_mut(op.output) = Row::splat(unsafe { host.read() }.bits());
                 } else if stride == size_of::<T>() as isize {
-                    let chunks = self.row_mut(op.output).0.as_chunks_mut::<CHUNK>().0;
-                    for (index, chunk) in chunks.iter_mut().enumerate() {
-                        // SAFETY: as above.
-                        let values =
-                            unsafe { host.cast::<[T; CHUNK]>().wrapping_add(index).read() };
-                        for lane in 0..CHUNK {
-                            chunk[lane] = values[lane].bits();
-                        }
+                    // SAFETY: as above.
+                    let values = unsafe { host.cast::<[T; LANES]>().read() };
+                    let row = self.row_mut(op.output);
+                    for lane in 0..LANES {
+                        row[lane] = values[lane].bits();
                     }
                 } else {
                     for (lane, value) in (0..).zip(&mut self.row_mut(op.output).0) {
@@ -111,14 +108,12 @@ impl Lanes<'_, '_> {
                 self.poll.note_progress();
                 let (host, row) = (host.cast::<T>(), self.row(op.inputs[1]));
                 if stride == size_of::<T>() as isize {
-                    for (index, chunk) in row.0.as_chunks::<CHUNK>().0.iter().enumerate() {
-                        let mut values = [T::read(0); CHUNK];
-                        for lane in 0..CHUNK {
-                            values[lane] = T::read(chunk[lane]);
-                        }
-                        // SAFETY: `shape` checked every lane's element.
-                        unsafe { host.cast::<[T; CHUNK]>().wrapping_add(index).write(values) };
+                    let mut values = [T::read(0); LANES];
+                    for lane in 0..LANES {
+                        values[lane] = T::read(row[lane]);
                     }
+                    // SAFETY: `shape` checked every lane's element.
+                    unsafe { host.cast::<[T; LANES]>().write(values) };
                 } else {
                     let first = if stride == 0 { LANES - 1 } else { 0 };
                     for lane in first..LANES {
@@ -308,7 +303,9 @@ impl Lanes<'_, '_> {
             return Shape::Scattered;
         }
         let stride = addresses[1].wrapping_sub(addresses[0]);
-        if stride as i64 != i64::from(stride as i32) || !is_evenly_spaced(addresses, stride) {
+        if !op.inputs[0].is_constant()
+            && (stride as i64 != i64::from(stride as i32) || !is_evenly_spaced(addresses, stride))
+        {
             return Shape::Scattered;
         }
         let last = first.wrapping_add(stride.wrapping_mul(LANES as u64 - 1));
@@ -396,18 +393,13 @@ impl Lanes<'_, '_> {
     }
 }
 
-/// Compares each group of four lanes with the first, which needs no multiplication or shuffle.
+/// The stride fits in 32 bits, which keeps the multiplications cheap.
 #[inline(always)]
 fn is_evenly_spaced(addresses: &Row, stride: u64) -> bool {
-    let groups = addresses.0.as_chunks::<4>().0;
-    let mut expected =
-        [0_u64, 1, 2, 3].map(|lane| addresses[0].wrapping_add(lane.wrapping_mul(stride)));
-    let mut difference = [0; 4];
-    for group in groups {
-        for lane in 0..4 {
-            difference[lane] |= group[lane] ^ expected[lane];
-            expected[lane] = expected[lane].wrapping_add(stride.wrapping_mul(4));
-        }
+    let mut difference = 0;
+    for lane in 0..LANES {
+        difference |= addresses[lane]
+            ^ addresses[0].wrapping_add_signed(lane as i64 * i64::from(stride as i32));
     }
-    difference == [0; 4]
+    difference == 0
 }

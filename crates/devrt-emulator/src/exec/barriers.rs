@@ -29,6 +29,7 @@ impl Barriers {
         }
     }
 
+    #[inline(always)]
     pub fn arrive(&mut self, warp: usize, arrival: &Arrival) {
         self.in_use |= 1 << arrival.barrier;
         let gate = &mut self.gates[arrival.barrier];
@@ -39,14 +40,20 @@ impl Barriers {
         gate.votes.ayes += arrival.votes.ayes;
     }
 
-    /// Takes a barrier at which all have arrived, and leaves it ready for reuse.
-    pub fn open(&mut self, live: Warps) -> Option<Gate> {
-        let is_complete = |gate: &Gate| match gate.expected_warps {
-            Some(expected) => gate.arrivals >= expected,
-            None => gate.waiting == live,
-        };
-        let barrier = lanes_of(self.in_use).find(|&barrier| is_complete(&self.gates[barrier]))?;
-        self.in_use &= !(1 << barrier);
-        Some(std::mem::take(&mut self.gates[barrier]))
+    /// Opens a barrier at which all have arrived: gives the warps that waited, and their votes.
+    #[inline(always)]
+    pub fn open(&mut self, live: Warps) -> Option<(Warps, Votes)> {
+        for barrier in lanes_of(self.in_use) {
+            let gate = &mut self.gates[barrier % BARRIERS];
+            if gate
+                .expected_warps
+                .map_or(gate.waiting == live, |expected| gate.arrivals >= expected)
+            {
+                self.in_use &= !(1 << barrier);
+                let Gate { waiting, votes, .. } = std::mem::take(gate);
+                return Some((waiting, votes));
+            }
+        }
+        None
     }
 }

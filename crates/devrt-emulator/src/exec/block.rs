@@ -13,7 +13,7 @@ use super::{Context, Worker, report};
 use crate::Fault;
 use crate::launch::coordinates;
 use crate::memory::Shared;
-use crate::row::{LANES, lanes_of, low_bits, mix};
+use crate::row::{LANES, first_lane, lanes_of, low_bits, mix};
 
 /// The most instructions in a slice. Each is of a random length, since with equal ones a warp could
 /// be stopped inside a critical section every time.
@@ -168,29 +168,15 @@ impl<'a> Block<'a> {
         let mut pending = self.live & !self.blocked;
         let mut is_idle = true;
         self.state.published = false;
+        let slice = SLICE / 2 + self.random.u64(..) % (SLICE / 2);
         while pending != 0 {
-            let skip = if is_seeded {
-                self.random.u32(..pending.count_ones())
-            } else {
-                0
+            let (index, budget) = match is_seeded || self.state.watch.is_some() {
+                true => self.short_slice(pending, is_seeded),
+                false => (first_lane(pending), slice),
             };
-            let index = lanes_of(pending).nth(skip as usize).unwrap_or_default();
             pending &= !(1 << index);
-            let longest = if is_seeded || self.state.watch.is_some() {
-                SHORT_SLICE >> self.random.u32(..4)
-            } else {
-                SLICE
-            };
-            let budget = self.random.u64(if longest == SLICE {
-                SLICE / 2..=SLICE
-            } else {
-                1..=longest
-            });
-
-            let start = worker.counters.warp_instructions;
             let warp = &mut self.warps[index];
             warp.run(&mut self.state, worker, budget)?;
-            self.state.clock += worker.counters.warp_instructions - start;
             let schedule = &warp.schedule;
             if !schedule.ready.is_empty() || !schedule.resting.is_empty() {
                 is_idle = false;
@@ -202,25 +188,43 @@ impl<'a> Block<'a> {
         Ok(is_idle && !self.state.published)
     }
 
+    /// A warp and its budget, for when warps should interleave finely.
+    #[inline(never)]
+    fn short_slice(&mut self, pending: Warps, is_shuffled: bool) -> (usize, u64) {
+        let skip = if is_shuffled {
+            self.random.u32(..pending.count_ones())
+        } else {
+            0
+        };
+        let longest = SHORT_SLICE >> self.random.u32(..4);
+        (
+            lanes_of(pending).nth(skip as usize).unwrap_or_default(),
+            self.random.u64(1..=longest),
+        )
+    }
+
     /// Deals with a warp in which no lane can run.
+    #[inline(always)]
     fn settle(&mut self, index: usize, worker: &mut Worker) {
         let warp = &mut self.warps[index];
         if warp.storage.live == 0 {
             self.live &= !(1 << index);
+        } else if warp.arrival.lanes != warp.storage.live {
+            // Its lanes wait for different things, and so for ever.
+            self.blocked |= 1 << index;
         } else {
-            let arrival = warp.take_arrival();
-            arrival
-                .iter()
-                .for_each(|arrival| self.barriers.arrive(index, arrival));
-            match arrival {
-                Some(arrival) if !arrival.waits => warp.pass_barrier(Votes::default()),
-                _ => self.blocked |= 1 << index,
+            self.barriers.arrive(index, &warp.arrival);
+            match warp.arrival.waits {
+                true => self.blocked |= 1 << index,
+                false => warp.pass_barrier(Votes::default()),
             }
         }
-        while let Some(gate) = self.barriers.open(self.live) {
+        while let Some((waiting, votes)) = self.barriers.open(self.live) {
             worker.counters.barriers += 1;
-            self.blocked &= !gate.waiting;
-            lanes_of(gate.waiting).for_each(|warp| self.warps[warp].pass_barrier(gate.votes));
+            self.blocked &= !waiting;
+            for warp in lanes_of(waiting) {
+                self.warps[warp].pass_barrier(votes);
+            }
         }
     }
 }

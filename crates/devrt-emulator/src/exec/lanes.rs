@@ -7,9 +7,6 @@ use crate::code::{Code, Op, Slot};
 use crate::memory::Stack;
 use crate::row::{LANES, Mask, Row, lanes_of};
 
-/// Lanes computed at a time: enough to fill a vector with `f32`, few enough to stay in registers.
-pub const CHUNK: usize = 8;
-
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Coverage {
     /// So few lanes that a loop over them beats vectors.

@@ -16,12 +16,24 @@ pub const BARRIERS: usize = 16;
 /// The lanes of a warp that have reached one barrier.
 #[derive(Default)]
 pub struct Arrival {
-    lanes: Mask,
+    pub lanes: Mask,
     pub barrier: usize,
     /// `None` for all that have not exited.
     pub expected_warps: Option<u32>,
     pub waits: bool,
     pub votes: Votes,
+}
+
+impl Arrival {
+    /// Lanes at another barrier than the first are left out, so that the warp never arrives.
+    #[inline(always)]
+    pub fn join(&mut self, lanes: Mask, barrier: usize, expected_warps: Option<u32>, waits: bool) {
+        if self.lanes == 0 || self.barrier == barrier {
+            (self.barrier, self.expected_warps) = (barrier, expected_warps);
+            self.lanes |= lanes;
+            self.waits |= waits;
+        }
+    }
 }
 
 /// For `barrier.red`: the threads that came, and those of them whose predicate was true.
@@ -51,16 +63,13 @@ impl Warp<'_> {
         if barrier as usize >= BARRIERS || !threads.is_multiple_of(LANES as u32) {
             return Err(invalid_barrier(lane, barrier, threads));
         }
-        let arrival = &mut self.arrival;
-        if arrival.lanes == 0 {
-            arrival.barrier = barrier as usize;
-            arrival.expected_warps = Some(threads / LANES as u32).filter(|&warps| warps > 0);
-        }
-        // Lanes at another barrier are left out, so that the warp never arrives.
-        if arrival.barrier == barrier as usize {
-            arrival.lanes |= group.lanes;
-            arrival.waits |= kind != Barrier::Arrive;
-        }
+        let expected_warps = Some(threads / LANES as u32).filter(|&warps| warps > 0);
+        self.arrival.join(
+            group.lanes,
+            barrier as usize,
+            expected_warps,
+            kind != Barrier::Arrive,
+        );
         if let Some(&predicate) = ending.inputs.get(2) {
             self.arrival.votes.threads += group.lanes.count_ones();
             self.arrival.votes.ayes +=
@@ -70,26 +79,26 @@ impl Warp<'_> {
         Ok(())
     }
 
-    /// For a warp in which no lane can run. `None` means that none ever will.
-    #[inline]
-    pub fn take_arrival(&mut self) -> Option<Arrival> {
-        Some(std::mem::take(&mut self.arrival)).filter(|arrival| arrival.lanes == self.storage.live)
-    }
-
+    #[inline(always)]
     pub fn pass_barrier(&mut self, votes: Votes) {
+        self.arrival = Arrival::default();
         while let Some(group) = self.waiting.pop() {
             let ending = self.ending(group.at);
             if let Some(&output) = ending.outputs.first() {
-                let result = match ending.flow {
-                    Flow::Barrier(Barrier::All) => (votes.ayes == votes.threads).bits(),
-                    Flow::Barrier(Barrier::Any) => (votes.ayes > 0).bits(),
-                    _ => votes.ayes.into(),
-                };
-                self.write(group.at.frame, output, &Row::splat(result), group.lanes);
+                self.write_votes(group, ending.flow, output, votes);
             }
             self.schedule
                 .insert(group.part(group.lanes, ending.targets[0]), &self.frames);
         }
+    }
+
+    fn write_votes(&mut self, group: Group, flow: Flow, output: Slot, votes: Votes) {
+        let result = match flow {
+            Flow::Barrier(Barrier::All) => (votes.ayes == votes.threads).bits(),
+            Flow::Barrier(Barrier::Any) => (votes.ayes > 0).bits(),
+            _ => votes.ayes.into(),
+        };
+        self.write(group.at.frame, output, &Row::splat(result), group.lanes);
     }
 
     /// Carries out each collective whose members have all arrived.

@@ -6,7 +6,7 @@ use super::lanes::Storage;
 use super::rendezvous::Arrival;
 use super::schedule::{Group, Schedule};
 use super::{Context, Lanes, Outcome, Stop, Worker, fault, report};
-use crate::code::{Ending, Flow, Segment, Slot};
+use crate::code::{Barrier, Ending, Flow, Segment, Slot};
 use crate::memory::{Stack, layout};
 use crate::row::{LANES, Mask, Row, first_lane, low_bits};
 use crate::{Fault, FaultKind};
@@ -77,7 +77,7 @@ impl<'a> Warp<'a> {
     }
 
     /// Runs for about `budget` instructions, or until no lane can go on.
-    #[inline]
+    #[inline(always)]
     pub fn run(
         &mut self,
         block: &mut BlockState<'a>,
@@ -108,6 +108,10 @@ impl<'a> Warp<'a> {
                     self.jump(group, taken, ending.targets[0], block);
                     self.jump(group, group.lanes & !taken, ending.targets[1], block);
                 }
+                Break::Ending if let Flow::Barrier(Barrier::Block(barrier)) = ending.flow => {
+                    self.arrival.join(group.lanes, barrier.into(), None, true);
+                    self.waiting.push(group);
+                }
                 Break::Ending => {
                     if let Err(stop) = self.follow(group, ending, block, worker.context) {
                         return Err(self.halt(*stop, group, ending.instruction, block, worker));
@@ -127,6 +131,7 @@ impl<'a> Warp<'a> {
             }
             issued = worker.counters.warp_instructions - start;
         }
+        block.clock += issued;
         self.schedule.end_slice(issued, &self.frames);
         Ok(())
     }
@@ -230,17 +235,18 @@ impl<'a> Warp<'a> {
         worker.counters.warp_instructions += issued;
         worker.counters.thread_instructions += issued * u64::from(width);
         if looped && let Some(watch) = &mut block.watch {
-            watch.sample(self, group);
+            watch.sample(self, *group);
         }
         (segment, reason)
     }
 
     /// Sends some of a group's lanes to a segment.
+    #[inline(always)]
     fn jump(&mut self, group: Group, lanes: Mask, target: usize, block: &mut BlockState) {
         let mut part = group.part(lanes, target);
         let loops = target <= group.at.segment;
         if loops && let Some(watch) = &mut block.watch {
-            watch.sample(self, &part);
+            watch.sample(self, part);
         }
         match loops && part.poll.is_spinning() {
             true => self.schedule.spinning.push(part),
@@ -248,6 +254,7 @@ impl<'a> Warp<'a> {
         }
     }
 
+    #[inline(never)]
     fn follow(
         &mut self,
         group: Group,

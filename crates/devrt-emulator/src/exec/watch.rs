@@ -33,12 +33,18 @@ impl Default for Probes {
 
 impl Probes {
     /// Starts or ends a watch as is due, after a round of the block's warps.
+    #[inline(always)]
     pub fn is_stuck(
         &mut self,
         watch: &mut Option<Box<Watch>>,
         effort: u64,
         warps: &[Warp],
     ) -> bool {
+        self.effort += effort;
+        self.effort >= self.interval && self.probe(watch, warps)
+    }
+
+    fn probe(&mut self, watch: &mut Option<Box<Watch>>, warps: &[Warp]) -> bool {
         match watch {
             Some(current) if current.allowance > 0 => return current.end_round(warps),
             Some(_) => {
@@ -48,14 +54,13 @@ impl Probes {
                     interval: (2 * self.interval).min(LAST_INTERVAL),
                 };
             }
-            None => self.effort += effort,
-        }
-        if self.effort >= self.interval {
-            let allowance = self.interval / 256 + (8 * LANES * warps.len()) as u64;
-            *watch = Some(Box::new(Watch {
-                allowance,
-                ..Watch::default()
-            }));
+            None => {
+                let allowance = self.interval / 256 + (8 * LANES * warps.len()) as u64;
+                *watch = Some(Box::new(Watch {
+                    allowance,
+                    ..Watch::default()
+                }));
+            }
         }
         false
     }
@@ -87,7 +92,7 @@ impl Watch {
     }
 
     /// Hashes a group that has just taken a back edge.
-    pub fn sample(&mut self, warp: &Warp, group: &Group) {
+    pub fn sample(&mut self, warp: &Warp, group: Group) {
         let storage = &warp.storage;
         let index = storage.first_thread as usize / LANES;
         if self.allowance == 0 || group.lanes & !(self.repeated[index] & self.sampled[index]) == 0 {

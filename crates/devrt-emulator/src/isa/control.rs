@@ -202,6 +202,14 @@ impl Decoder<'_> {
             inputs.push(self.source(predicate, Type::Pred)?);
             outputs.push(self.destination(result)?);
         }
+        let kind = match (
+            kind,
+            self.code.value_of(inputs[0]),
+            self.code.value_of(inputs[1]),
+        ) {
+            (Barrier::Sync, Some(barrier @ ..16), Some(0)) => Barrier::Block(barrier as u8),
+            _ => kind,
+        };
         self.code.pause_for(Flow::Barrier(kind), inputs, outputs);
         Some(())
     }
