@@ -1,6 +1,7 @@
 //! Settles which tools build for which architectures, before anything is compiled or written.
 
 use std::ops::ControlFlow::{self, Break, Continue};
+use std::thread;
 
 use devrt_toolchain::{
     Arch, ArchList, Cuda, Diagnostic, Nvcc, Result, Severity, Toolchain, Vendor, gpus,
@@ -39,7 +40,14 @@ pub fn select<'a>(
     };
 
     let asked = options.architectures.as_ref().or(recipe.architectures());
-    let mut architectures = choose_architectures(asked, recipe, toolchain.as_ref(), nvcc.as_ref())?;
+    let mut architectures = thread::scope(|scope| {
+        scope.spawn(|| {
+            toolchain
+                .iter()
+                .for_each(|toolchain| toolchain.clang.anticipate())
+        });
+        choose_architectures(asked, recipe, toolchain.as_ref(), nvcc.as_ref())
+    })?;
     if settings.nvptx_bitcode == Some(false) && toolchain.is_some() {
         architectures.retain(|arch| arch.vendor() != Vendor::Nvidia);
     }

@@ -5,6 +5,7 @@
 
 use std::cmp::Reverse;
 use std::collections::HashSet;
+use std::panic::resume_unwind;
 use std::path::{Path, PathBuf};
 use std::{env, fs, thread};
 
@@ -70,22 +71,16 @@ impl Toolchain {
     /// if it is clang, and the newest on `PATH` that meets the requirements.
     pub fn find(request: &ToolRequest, requirements: Requirements) -> Result<Self> {
         let complete = |clang| {
-            let toolchain = Self::around(Clang::new(clang)?, request)?;
+            let toolchain = Self::around(clang, request)?;
             requirements(&toolchain).map(|()| toolchain)
         };
         let mut passed_over = Vec::new();
         if let Some(clang) = designated_clang(request, &mut passed_over)? {
             return complete(clang);
         }
-        let candidates = clangs_on_path(request.identify);
-        let message = if candidates.is_empty() {
-            "not building: clang not found"
-        } else {
-            "not building: no usable clang was found"
-        };
-        let mut error = Diagnostic::error(message);
+        let mut error = Diagnostic::error("not building: clang not found");
         error.notes.clone_from(&passed_over);
-        for mut clang in candidates {
+        for mut clang in clangs_on_path(request.identify) {
             let unsuited = format!("`{}` does not suit", clang.path.display());
             clang.reason = [&[clang.reason], &passed_over[..]].concat().join("; ");
             let refusal = match complete(clang) {
@@ -93,7 +88,8 @@ impl Toolchain {
                 Err(refusal) => refusal,
             };
             passed_over.push(unsuited);
-            error = error.note(refusal.message);
+            error.message = "not building: no usable clang was found".into();
+            error.notes.push(refusal.message);
             if error.helps.is_empty() {
                 error.helps = refusal.helps;
             }
@@ -116,15 +112,21 @@ impl Toolchain {
         self.opt.as_ref().map_err(Diagnostic::clone)
     }
 
-    fn around(clang: Clang, request: &ToolRequest) -> Result<Self> {
+    fn around(clang: Tool, request: &ToolRequest) -> Result<Self> {
         let companion = |name, named: &Option<Named>| match named {
             Some(named) => named_companion(name, named, &clang, request).map(Ok),
             None => Ok(search_companion(name, &clang, request)),
         };
-        Ok(Self {
-            llvm_link: companion("llvm-link", &request.llvm_link)?,
-            opt: companion("opt", &request.opt)?,
-            clang,
+        // The first time, hashing clang's libraries takes as long as asking the others.
+        thread::scope(|scope| {
+            let identified = scope.spawn(|| Clang::new(clang.clone()));
+            Ok(Self {
+                llvm_link: companion("llvm-link", &request.llvm_link)?,
+                opt: companion("opt", &request.opt)?,
+                clang: identified
+                    .join()
+                    .unwrap_or_else(|panic| resume_unwind(panic))?,
+            })
         })
     }
 }
@@ -190,45 +192,35 @@ fn compiler_in_cc() -> Option<Named> {
     })
 }
 
-/// Every working `clang` and `clang-N`, newest first and otherwise in the order of `PATH`.
-fn clangs_on_path(identify: Identify) -> Vec<Tool> {
-    let is_clang = |name: &str| {
-        name == "clang"
-            || name
-                .strip_prefix("clang-")
-                .is_some_and(|major| major.parse::<u32>().is_ok())
-    };
+/// Every working `clang` and `clang-N`, newest first and otherwise in the order of `PATH`. One
+/// with its version in its name is not run until its turn comes.
+fn clangs_on_path(identify: Identify) -> impl Iterator<Item = Tool> {
+    let reason = "the newest usable clang on PATH";
+    let describe = move |path: &Path| Tool::at(path, Kind::Clang, identify, reason).ok();
     let mut names = HashSet::new();
-    let mut paths = Vec::new();
+    let mut found = Vec::new();
     for folder in env::split_paths(&env::var_os("PATH").unwrap_or_default()) {
         let entries = fs::read_dir(&folder).into_iter().flatten().flatten();
-        let mut here: Vec<_> = entries
-            .map(|entry| entry.file_name())
-            .filter(|name| name.to_str().is_some_and(is_clang) && names.insert(name.clone()))
+        let mut here: Vec<String> = entries
+            .filter_map(|entry| entry.file_name().into_string().ok())
+            .filter(|name| name.starts_with("clang") && names.insert(name.clone()))
             .collect();
         here.sort();
-        paths.extend(here.iter().map(|name| folder.join(name)));
+        for name in here {
+            let path = folder.join(&name);
+            let major = match name.as_str() {
+                "clang" => describe(&path).map(|clang| clang.major),
+                _ => name
+                    .strip_prefix("clang-")
+                    .and_then(|major| major.parse().ok()),
+            };
+            found.extend(major.map(|major| (major, path)));
+        }
     }
-    let describe = |path| {
-        Tool::at(
-            path,
-            Kind::Clang,
-            identify,
-            "the newest usable clang on PATH",
-        )
-    };
-    let mut clangs: Vec<Tool> = thread::scope(|scope| {
-        let asked: Vec<_> = paths
-            .iter()
-            .map(|path| scope.spawn(|| describe(path)))
-            .collect();
-        asked
-            .into_iter()
-            .filter_map(|thread| thread.join().ok()?.ok())
-            .collect()
-    });
-    clangs.sort_by_key(|clang| Reverse(clang.major));
-    clangs
+    found.sort_by_key(|&(major, _)| Reverse(major));
+    found
+        .into_iter()
+        .filter_map(move |(_, path)| describe(&path))
 }
 
 fn named_companion(name: &str, named: &Named, clang: &Tool, request: &ToolRequest) -> Result<Tool> {

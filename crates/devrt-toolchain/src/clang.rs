@@ -50,6 +50,16 @@ impl Clang {
         self.identity
     }
 
+    /// Asks what most builds will want to know, so that a spare thread can fill the cache. Any
+    /// error is left for whoever asks again.
+    pub fn anticipate(&self) {
+        let _ = (
+            self.ptx_versions(),
+            self.runtime_search(),
+            self.finds_rocm(),
+        );
+    }
+
     /// The `lib` folder of this clang's installation.
     pub fn library_dir(&self) -> PathBuf {
         let prefix = self.binary().ancestors().nth(2);
