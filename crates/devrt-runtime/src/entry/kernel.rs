@@ -43,7 +43,7 @@ export! {
     }
 
     #[inline(never)]
-    fn __kmpc_kernel_end_parallel() {
+    "weak" fn __kmpc_kernel_end_parallel() {
         kernel::leave_published_region::<Gpu>();
     }
 
