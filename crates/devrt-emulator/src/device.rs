@@ -32,7 +32,7 @@ pub struct Options {
     pub workers: NonZeroUsize,
     /// The size of the card's memory.
     pub memory_bytes: u64,
-    /// How long spinning threads wait for the host to write before that is called a deadlock.
+    /// How long spinning threads wait for an idle host before that is called a deadlock.
     pub patience: Duration,
 }
 
@@ -42,7 +42,7 @@ impl Default for Options {
             seed: None,
             workers: std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN),
             memory_bytes: 16 << 30,
-            patience: Duration::from_secs(3),
+            patience: Duration::from_secs(2),
         }
     }
 }

@@ -2,10 +2,11 @@
 
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, Scope};
-use std::time::Instant;
+use std::time::Duration;
 
 use super::block::{Block, Pause};
 use super::profile::Profile;
+use super::standstill::{Outlook, Standstill};
 use super::turns::{Job, Turns};
 use super::{Context, Worker, report};
 use crate::row::LANES;
@@ -14,8 +15,8 @@ use crate::{Counters, Fault, FaultKind, MULTIPROCESSORS, THREADS_PER_MULTIPROCES
 const BLOCKS_PER_MULTIPROCESSOR: u32 = 32;
 /// With a seed, this many blocks take turns from the start.
 const INTERLEAVED_BLOCKS: usize = 4;
-/// Turns in a row that each resident block must have been stuck for.
-const STUCK_TURNS: usize = 16;
+/// Between the turns of blocks that wait for the host.
+const REST: Duration = Duration::from_millis(2);
 
 struct Grid<'a> {
     context: &'a Context<'a>,
@@ -34,13 +35,6 @@ struct State<'a> {
     verdict: Option<Verdict>,
     counters: Counters,
     profile: Profile,
-}
-
-/// A time in which nothing on the device has got anywhere.
-struct Standstill {
-    since: Instant,
-    activity: u64,
-    turns: usize,
 }
 
 enum Verdict {
@@ -152,9 +146,17 @@ impl<'a> Grid<'a> {
             state
                 .spares
                 .extend(finished.and_then(|block| spare.replace(block)));
-            if state.is_deadlocked(context, pause) {
-                state.verdict.get_or_insert(Verdict::Deadlock);
-                context.stop();
+            match state.outlook(context, pause) {
+                Outlook::Open => {}
+                Outlook::Waiting => {
+                    let rested = self.work_appeared.wait_timeout(state, REST);
+                    state = rested.unwrap_or_else(PoisonError::into_inner).0;
+                    context.check_deadline();
+                }
+                Outlook::Deadlock => {
+                    state.verdict.get_or_insert(Verdict::Deadlock);
+                    context.stop();
+                }
             }
         }
         state.counters += worker.counters;
@@ -190,26 +192,15 @@ impl<'a> Grid<'a> {
 }
 
 impl State<'_> {
-    /// True once all resident blocks have been stuck for long, with the host and all else quiet.
-    fn is_deadlocked(&mut self, context: &Context, pause: Pause) -> bool {
+    fn outlook(&mut self, context: &Context, pause: Pause) -> Outlook {
         if pause != Pause::Stuck {
             self.standstill = None;
-            return false;
+            return Outlook::Open;
         }
         let activity = context.image.memory.activity();
-        self.standstill
-            .take_if(|standstill| standstill.activity != activity);
-        let standstill = self.standstill.get_or_insert_with(|| Standstill {
-            since: Instant::now(),
-            activity,
-            turns: 0,
-        });
-        standstill.turns += 1;
-        standstill.since.elapsed() >= context.options.patience
-            && self
-                .turns
-                .closed_circle()
-                .is_some_and(|blocks| standstill.turns >= STUCK_TURNS * blocks)
+        self.standstill.take_if(|standstill| standstill.activity != activity);
+        let standstill = self.standstill.get_or_insert_with(|| Standstill::new(activity));
+        standstill.judge(self.turns.closed_circle(), context.options.patience)
     }
 }
 

@@ -11,6 +11,7 @@ mod profile;
 mod rendezvous;
 mod report;
 mod schedule;
+mod standstill;
 mod turns;
 mod warp;
 mod watch;
@@ -73,6 +74,12 @@ impl Context<'_> {
         self.stopped.store(true, Ordering::Relaxed);
     }
 
+    fn check_deadline(&self) {
+        if self.launch.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+            self.stop();
+        }
+    }
+
     fn is_stopped(&self) -> bool {
         self.stopped.load(Ordering::Relaxed)
     }
@@ -108,14 +115,7 @@ impl<'a> Worker<'a> {
         if is_progress {
             self.context.image.memory.note_activity();
         }
-        if self
-            .context
-            .launch
-            .deadline
-            .is_some_and(|deadline| Instant::now() >= deadline)
-        {
-            self.context.stop();
-        }
+        self.context.check_deadline();
     }
 }
 

@@ -4,18 +4,20 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use super::host::{self, Mapping};
-use super::{Allocation, Memory, Origin, Window};
+use super::{Allocation, Memory, Origin, Window, layout};
+use crate::row::mix;
 
-const ENTRIES: usize = 64;
+const ENTRIES: usize = 1024;
 const HINTS: usize = 256;
 
 pub struct Cache<'a> {
     memory: &'a Memory,
-    /// The first is the kernel's parameters, which are in no table and are never replaced.
-    entries: Vec<Arc<Allocation>>,
-    replaced: usize,
+    /// They are in no table.
+    parameters: Arc<Allocation>,
+    /// By a hash of an address in each.
+    entries: Box<[Option<Arc<Allocation>>; ENTRIES]>,
     /// The entry that an instruction used last, by its index.
-    hints: [u8; HINTS],
+    hints: [u16; HINTS],
     mappings: Vec<Mapping>,
 }
 
@@ -23,8 +25,8 @@ impl<'a> Cache<'a> {
     pub fn new(memory: &'a Memory, parameters: Arc<Allocation>) -> Self {
         Self {
             memory,
-            entries: vec![parameters],
-            replaced: 0,
+            parameters,
+            entries: Box::new([const { None }; ENTRIES]),
             hints: [0; HINTS],
             mappings: Vec::new(),
         }
@@ -34,27 +36,31 @@ impl<'a> Cache<'a> {
     #[inline(always)]
     pub fn window(&mut self, address: u64, instruction: u32) -> Option<&Window> {
         let hint = instruction as usize % HINTS;
-        if !self.entries[usize::from(self.hints[hint])].serves(address) {
-            self.hints[hint] = self.search(address)? as u8;
+        let mut index = usize::from(self.hints[hint]) % ENTRIES;
+        if !self.serves(index, address) {
+            index = self.search(address)? % ENTRIES;
+            self.hints[hint] = index as u16;
         }
-        Some(self.entries[usize::from(self.hints[hint])].window())
+        Some(self.entries[index].as_ref()?.window())
+    }
+
+    #[inline(always)]
+    fn serves(&self, index: usize, address: u64) -> bool {
+        self.entries[index].as_ref().is_some_and(|entry| entry.serves(address))
     }
 
     fn search(&mut self, address: u64) -> Option<usize> {
-        if let Some(index) = self.entries.iter().position(|entry| entry.serves(address)) {
-            return Some(index);
+        // Device allocations lie megabytes apart, and the host's side by side.
+        let region = if layout::DEVICE.contains(&address) { address >> 21 } else { mix(0, address >> 8) };
+        let index = region as usize % ENTRIES;
+        if !self.serves(index, address) {
+            let found = match self.parameters.serves(address) {
+                true => Some(self.parameters.clone()),
+                false => self.memory.find(address),
+            };
+            self.entries[index] = Some(found.or_else(|| self.host_mapping(address))?);
         }
-        let found = self
-            .memory
-            .find(address)
-            .or_else(|| self.host_mapping(address))?;
-        if self.entries.len() < ENTRIES {
-            self.entries.push(found);
-            return Some(self.entries.len() - 1);
-        }
-        self.replaced = self.replaced % (ENTRIES - 1) + 1;
-        self.entries[self.replaced] = found;
-        Some(self.replaced)
+        Some(index)
     }
 
     fn host_mapping(&mut self, address: u64) -> Option<Arc<Allocation>> {

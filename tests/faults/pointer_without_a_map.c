@@ -1,0 +1,10 @@
+// The host library passes a pointer that is not mapped as it is, or as null.
+// report: `map` clause
+#include <stdlib.h>
+
+int main(void) {
+  int *data = calloc(64, sizeof(int));
+#pragma omp target teams distribute parallel for
+  for (int i = 0; i < 64; i++)
+    data[i] = i; // here
+}
