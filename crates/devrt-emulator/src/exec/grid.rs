@@ -198,8 +198,11 @@ impl State<'_> {
             return Outlook::Open;
         }
         let activity = context.image.memory.activity();
-        self.standstill.take_if(|standstill| standstill.activity != activity);
-        let standstill = self.standstill.get_or_insert_with(|| Standstill::new(activity));
+        self.standstill
+            .take_if(|standstill| standstill.activity != activity);
+        let standstill = self
+            .standstill
+            .get_or_insert_with(|| Standstill::new(activity));
         standstill.judge(self.turns.closed_circle(), context.options.patience)
     }
 }

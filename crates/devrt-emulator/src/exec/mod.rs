@@ -75,7 +75,11 @@ impl Context<'_> {
     }
 
     fn check_deadline(&self) {
-        if self.launch.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+        if self
+            .launch
+            .deadline
+            .is_some_and(|deadline| Instant::now() >= deadline)
+        {
             self.stop();
         }
     }

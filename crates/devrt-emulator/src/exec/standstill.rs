@@ -30,7 +30,11 @@ pub enum Outlook {
 
 impl Standstill {
     pub fn new(activity: u64) -> Self {
-        Self { since: Instant::now(), activity, turns: 0 }
+        Self {
+            since: Instant::now(),
+            activity,
+            turns: 0,
+        }
     }
 
     /// After a stuck turn. `circle` is the number of resident blocks, if no other can join them.
@@ -68,6 +72,9 @@ fn host() -> Host {
             _ => Host::Busy,
         }
     };
-    let threads = fs::read_dir("/proc/self/task").into_iter().flatten().flatten();
+    let threads = fs::read_dir("/proc/self/task")
+        .into_iter()
+        .flatten()
+        .flatten();
     threads.map(state).max().unwrap_or(Host::Busy)
 }

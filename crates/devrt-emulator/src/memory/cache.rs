@@ -46,12 +46,18 @@ impl<'a> Cache<'a> {
 
     #[inline(always)]
     fn serves(&self, index: usize, address: u64) -> bool {
-        self.entries[index].as_ref().is_some_and(|entry| entry.serves(address))
+        self.entries[index]
+            .as_ref()
+            .is_some_and(|entry| entry.serves(address))
     }
 
     fn search(&mut self, address: u64) -> Option<usize> {
         // Device allocations lie megabytes apart, and the host's side by side.
-        let region = if layout::DEVICE.contains(&address) { address >> 21 } else { mix(0, address >> 8) };
+        let region = if layout::DEVICE.contains(&address) {
+            address >> 21
+        } else {
+            mix(0, address >> 8)
+        };
         let index = region as usize % ENTRIES;
         if !self.serves(index, address) {
             let found = match self.parameters.serves(address) {

@@ -34,7 +34,11 @@ fn main() -> ExitCode {
 
 fn check(path: &Path, name: &str) -> Result<(), Failed> {
     let source = fs::read_to_string(path)?;
-    let header = |key: &'static str| source.lines().filter_map(move |line| line.strip_prefix("// ")?.strip_prefix(key));
+    let header = |key: &'static str| {
+        source
+            .lines()
+            .filter_map(move |line| line.strip_prefix("// ")?.strip_prefix(key))
+    };
     let words = |key| header(key).flat_map(str::split_whitespace);
 
     let config = Config::new(Clang::V22, Optimisation::O2);
@@ -49,16 +53,31 @@ fn check(path: &Path, name: &str) -> Result<(), Failed> {
         options = vec!["--timeout", "120"];
     }
     let mut run = WORKSHOP.devrt();
-    run.args(["run", "--device", "emulator"]).args(options).arg("--").arg(&program.path);
+    run.args(["run", "--device", "emulator"])
+        .args(options)
+        .arg("--")
+        .arg(&program.path);
     let output = run.output()?;
     let report = String::from_utf8_lossy(&output.stderr);
 
-    let status = header("status: ").next().map_or(Ok(FAULT_STATUS), str::parse)?;
-    require(output.status.code() == Some(status), &format!("status {status}"), &report)?;
-    let marked = (1..).zip(source.lines()).filter(|(_, line)| line.ends_with("// here"));
-    let places: Vec<_> = marked.map(|(number, _)| format!("{name}:{number},")).collect();
+    let status = header("status: ")
+        .next()
+        .map_or(Ok(FAULT_STATUS), str::parse)?;
+    require(
+        output.status.code() == Some(status),
+        &format!("status {status}"),
+        &report,
+    )?;
+    let marked = (1..)
+        .zip(source.lines())
+        .filter(|(_, line)| line.ends_with("// here"));
+    let places: Vec<_> = marked
+        .map(|(number, _)| format!("{name}:{number},"))
+        .collect();
     require(!places.is_empty(), "a marked line in the program", &source)?;
-    let mut texts = header("report: ").chain(places.iter().map(String::as_str)).chain(["kernel __omp_offloading_"]);
+    let mut texts = header("report: ")
+        .chain(places.iter().map(String::as_str))
+        .chain(["kernel __omp_offloading_"]);
     texts.try_for_each(|text| require(report.contains(text), &format!("`{text}`"), &report))
 }
 
