@@ -2,10 +2,9 @@
 #include <stdlib.h>
 
 int main(void) {
-#pragma omp target
-  {
-    void *volatile block = malloc(24);
-    free(block);
-    free(block); // here
-  }
+  void *block;
+#pragma omp target map(from : block)
+  free(block = malloc(24));
+#pragma omp target map(to : block)
+  free(block); // here
 }

@@ -4,7 +4,7 @@
 // report: timeout
 // report: thread 0: running
 int main(void) {
-  volatile long count = 0;
+  volatile long count[1] = {0};
 #pragma omp target parallel num_threads(1) map(tofrom : count)
-  while (count >= 0) count++; // here
+  while (count[0] >= 0) count[0]++; // here
 }

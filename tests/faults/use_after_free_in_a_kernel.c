@@ -2,10 +2,11 @@
 #include <stdlib.h>
 
 int main(void) {
-#pragma omp target
-  {
-    volatile int *volatile block = malloc(24);
-    free((void *)block);
-    block[1] = 1; // here
-  }
+  int *block;
+#pragma omp target map(from : block)
+  block = malloc(24);
+#pragma omp target map(to : block)
+  free(block);
+#pragma omp target map(to : block)
+  block[1] = 1; // here
 }
