@@ -55,7 +55,7 @@ test-llvm-suite: setup-test setup-upstream
 
 # Ten minutes on each parser.
 fuzz: setup-test
-	for parser in ptx cubin ir depfile; do fuzz/run.sh $$parser || exit; done
+	for parser in ptx cubin ir bitcode depfile; do fuzz/run.sh $$parser || exit; done
 
 .PHONY: deb test-install gpu-bundle
 deb:

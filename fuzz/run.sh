@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Fuzzes one of devrt's parsers with libFuzzer, starting from the repository's own files.
 #
-#   fuzz/run.sh ptx|cubin|ir|depfile [SECONDS]
+#   fuzz/run.sh ptx|cubin|ir|bitcode|depfile [SECONDS]
 #
 # The corpus, and any input that panics, hangs or eats memory, stay in fuzz/target/NAME/.
 # The parsers are safe Rust, so overflow checks are on but no sanitizer is.
@@ -26,6 +26,19 @@ seed_cubin() {
     tools=$parts/$cuda/bin
     "$tools/ptxas" -arch sm_80 -c -lineinfo "$text" -o "$corpus/$cuda.cubin"
     "$tools/nvlink" -arch sm_80 "$corpus/$cuda.cubin" -o "$corpus/$cuda-linked.cubin"
+  done
+}
+
+seed_ir() {
+  rustc fuzz/seed.rs --crate-type lib --edition 2024 --emit llvm-ir -Cpanic=abort -Cdebug-assertions=off -o "$corpus/rustc.ll"
+  clang-22 -fopenmp -S -emit-llvm crates/devrt/tests/running/fixtures/answer.c -o "$corpus/clang.ll"
+}
+
+seed_bitcode() {
+  local clang
+  for clang in clang-19 clang-22; do
+    "$clang" --target=nvptx64-nvidia-cuda -march=sm_80 -w -c -emit-llvm crates/devrt/tests/running/fixtures/twice.c \
+      -o "$corpus/$clang.bc"
   done
 }
 

@@ -1,6 +1,7 @@
 //! Loads cubins and PTX text, and hands out their kernels.
 
 use std::collections::HashMap;
+use std::fmt::Display;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU32, Ordering};
 
@@ -33,14 +34,9 @@ pub struct Function {
 
 impl Driver {
     pub fn load_module(&self, image: &[u8]) -> Result<Handle> {
-        let needs = Needs::of_loaded_files();
-        let (program, assembled) = match read_image(image) {
-            Ok(read) => read,
-            // An offloading host library has nothing to fall back on, and would only abort.
-            Err(error) if needs.capability().is_some() => self.stop(FAULT_STATUS, error),
-            Err(error) => return Err(refuse(code_for(&error), error)),
-        };
-        if needs.unified_memory {
+        let read = read_image(image);
+        let (program, assembled) = read.map_err(|error| self.reject(code_for(&error), error))?;
+        if Needs::of_loaded_files().unified_memory {
             // SAFETY: the program has asked for its kernels to reach all of its memory, and
             // answers for what they do there as it does for its host code.
             unsafe { self.device.share_all_host_memory() };
@@ -66,11 +62,26 @@ impl Driver {
         if let Some(&known) = functions.get(name) {
             return Ok(known);
         }
-        let kernel = module.loaded.kernel(name).ok_or(Error::NotFound)?;
         let assembled = module.assembled.iter().find(|info| info.name == name);
+        let kernel = module.loaded.kernel(name).ok_or_else(|| match assembled {
+            None => Error::NotFound,
+            Some(_) => self.reject(
+                Error::NoBinaryForGpu,
+                format!("`{name}` has no PTX; compile its file with `-gline-tables-only` or `-g`"),
+            ),
+        })?;
         let function = self.functions.insert(Function::new(kernel, assembled));
         functions.insert(name.to_owned(), function);
         Ok(function)
+    }
+
+    /// For code that cannot be run. An offloading host library has nothing to fall back on and
+    /// would only abort, so its program is stopped here.
+    fn reject(&self, error: Error, reason: impl Display) -> Error {
+        match Needs::of_loaded_files().capability() {
+            Some(_) => self.stop(FAULT_STATUS, reason),
+            None => refuse(error, reason),
+        }
     }
 }
 

@@ -1,7 +1,7 @@
 //! The clang command that turns sources into an offload program.
 
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::{self, Path, PathBuf};
 use std::process::Command;
 use std::{env, io};
 
@@ -53,9 +53,11 @@ impl Compilation<'_> {
     }
 
     fn library_folders(&self) -> impl Iterator<Item = PathBuf> {
-        let named = self.flags.iter().filter_map(|flag| {
-            let folder = flag.to_str()?.strip_prefix("-L")?;
-            std::path::absolute(folder).ok()
+        let named = self.flags.iter().enumerate().filter_map(|(index, flag)| {
+            match flag.to_str()?.strip_prefix("-L")? {
+                "" => path::absolute(self.flags.get(index + 1)?).ok(),
+                folder => path::absolute(folder).ok(),
+            }
         });
         named
             .chain(own_library_folders(self.clang))
@@ -102,6 +104,20 @@ pub fn check_source(source: &Path) -> Result<()> {
     file.cannot("read", source).map_err(|error| {
         error.help("name the source files; the program's own arguments go after `--`")
     })
+}
+
+/// Refuses the flags with which clang would make no program, or none where it is expected.
+pub fn check_flags(flags: &[OsString]) -> Result<()> {
+    let stops_early = ["-o", "-c", "-S", "-E", "-shared", "-fsyntax-only"];
+    match stops_early
+        .iter()
+        .find(|known| flags.contains(&known.into()))
+    {
+        Some(flag) => Err(Diagnostic::error(format!("`devrt run` takes no `{flag}`"))
+            .note("it links a whole program, runs it, and keeps no file")
+            .help("to keep one, call clang with the flags that `devrt flags` prints")),
+        None => Ok(()),
+    }
 }
 
 fn is_cxx(source: &Path) -> bool {

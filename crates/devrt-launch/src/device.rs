@@ -91,7 +91,7 @@ fn visible_gpus() -> Vec<Gpu> {
     gpus
 }
 
-fn architectures_in(program: &Path) -> Vec<Arch> {
+pub(crate) fn architectures_in(program: &Path) -> Vec<Arch> {
     let Ok(file) = File::open(program).map(ReadCache::new) else {
         return Vec::new();
     };

@@ -15,13 +15,12 @@ static LIBCUDA: &[u8] = devrt_embed::cdylib!(devrt_cuda);
 
 pub struct Journal(PathBuf);
 
-/// Writes the driver into `folder` and makes `command` find it first.
+/// Writes the driver into `folder`, where `command` must look for libraries first.
 pub fn attach(command: &mut Command, options: &Options, folder: &Scratch) -> Result<Journal> {
     let library = folder.path().join("libcuda.so.1");
     fs::write(&library, LIBCUDA)
         .and_then(|()| symlink(&library, folder.path().join("libcuda.so")))
         .cannot("write", &library)?;
-    folder.search_first(command, "LD_LIBRARY_PATH");
     // So that `devrt run -- make check` can link with `-lcuda` too.
     folder.search_first(command, "LIBRARY_PATH");
     // The host library's pool hands out oversized, reused blocks, which hides overruns and stale

@@ -54,11 +54,10 @@ pub fn driver_library() -> DriverLibrary {
 }
 
 /// Supplies the link, if it is lacking.
-pub fn link_driver(command: &mut Command, folder: &Scratch) -> Result<()> {
+pub fn link_driver(folder: &Scratch) -> Result<()> {
     if let DriverLibrary::OnlyVersioned(library) = driver_library() {
         let link = folder.path().join("libcuda.so");
         symlink(library, &link).cannot("write", &link)?;
-        folder.search_first(command, "LD_LIBRARY_PATH");
     }
     Ok(())
 }

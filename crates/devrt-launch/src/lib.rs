@@ -11,6 +11,7 @@ mod device;
 pub mod doctor;
 mod emulator;
 mod gpu;
+mod host_library;
 pub mod inspect;
 mod rank;
 mod run;
@@ -18,7 +19,7 @@ mod scratch;
 mod stats;
 mod supervisor;
 
-pub use compile::{Compilation, check_source, has_host_library};
+pub use compile::{Compilation, check_flags, check_source, has_host_library};
 pub use device::{Choice, Device};
 pub use run::{Options, Outcome, Run, locate};
 pub use scratch::Scratch;

@@ -11,7 +11,7 @@ use devrt_toolchain::{Arch, Diagnostic, IoContext, Result};
 use crate::inspect::inspect;
 use crate::stats::StatsFile;
 use crate::supervisor::{Ending, Supervisor};
-use crate::{Choice, Compilation, Device, Scratch, Summary, emulator, gpu};
+use crate::{Choice, Compilation, Device, Scratch, Summary, emulator, gpu, host_library};
 
 /// After the deadline, a running kernel has this long to report where its threads are.
 const TIME_TO_REPORT: Duration = Duration::from_secs(2);
@@ -91,6 +91,8 @@ impl Run {
 
     pub fn start(&self, mut command: Command) -> Result<Outcome> {
         command.env("OMP_TARGET_OFFLOAD", "mandatory");
+        self.folder.search_first(&mut command, "LD_LIBRARY_PATH");
+        host_library::pin(Path::new(command.get_program()), &self.folder)?;
         let mut outcome = match self.choice {
             Choice::Gpu(_) => self.on_gpu(&mut command)?,
             Choice::Emulator { .. } => self.on_emulator(&mut command)?,
@@ -118,7 +120,7 @@ impl Run {
     }
 
     fn on_gpu(&self, command: &mut Command) -> Result<Outcome> {
-        gpu::link_driver(command, &self.folder)?;
+        gpu::link_driver(&self.folder)?;
         let trace = gpu::trace(command, &self.folder);
         let ending = self.supervise(command, self.options.timeout)?;
         let mut outcome = self.outcome(&ending);

@@ -27,8 +27,12 @@ Examples:
   devrt doctor                         find out why offloading does not work";
 
 fn main() -> ExitCode {
-    Cli::parse().command.run().unwrap_or_else(|error| {
-        report::diagnostic(&error);
-        ExitCode::FAILURE
-    })
+    let words = commands::respell_clang_flags(std::env::args_os());
+    Cli::parse_from(words)
+        .command
+        .run()
+        .unwrap_or_else(|error| {
+            report::diagnostic(&error);
+            ExitCode::FAILURE
+        })
 }

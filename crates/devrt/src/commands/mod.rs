@@ -12,6 +12,8 @@ use std::process::ExitCode;
 
 use devrt_toolchain::Result;
 
+pub use run::respell_clang_flags;
+
 #[derive(clap::Subcommand)]
 pub enum Command {
     Build(Box<build::Args>),

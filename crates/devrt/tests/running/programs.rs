@@ -190,10 +190,28 @@ fn the_card_takes_the_images_architecture_even_behind_a_script() {
 
 #[test]
 fn an_image_without_ptx_names_the_flag() {
-    let program = build("no-ptx", v22(), "answer.c", &["-g0"]);
-    finish(devrt("run --").arg(program))
-        .exited(70)
-        .said("-gline-tables-only");
+    let with_ptx = build("twice.o", v22(), "twice.c", &["-c"]);
+    for flags in [&["-g0"][..], &["-g0", with_ptx.to_str().unwrap()]] {
+        let program = build("no-ptx", v22(), "answer.c", flags);
+        finish(devrt("run --").arg(program))
+            .exited(70)
+            .said("-gline-tables-only");
+    }
+}
+
+/// The host library of 19 is found only through the program, while 22's is the system's.
+#[test]
+fn full_debug_information_and_a_private_host_library_need_no_set_up() {
+    let host = Clang::V19.host_libraries().unwrap();
+    let search = format!("-Wl,-rpath,{}", host.display());
+    let v19 = Config::new(Clang::V19, Optimisation::O2);
+    for (config, flags) in [(v19, &["-g", &search][..]), (v22(), &["-g", "-O0"])] {
+        let program = build(&format!("debug-{config}"), config, "scenes.c", flags);
+        finish(devrt("run --").arg(program).arg("overrun"))
+            .exited(70)
+            .printed("sum 500500")
+            .said(&marked_line("scenes.c", "overrun"));
+    }
 }
 
 #[test]
@@ -212,6 +230,8 @@ fn what_cannot_be_run_is_explained() {
     in_fixtures("run -- answer.c").said("devrt run answer.c");
     in_fixtures("run a100/nvidia-smi").said("devrt run -- a100/nvidia-smi");
     in_fixtures("run answer.c 100").said("arguments go after `--`");
+    in_fixtures("run answer.c -o answer").said("keeps no file");
+    in_fixtures("run -O3 -- true").said("no source is named");
     in_fixtures("run --arch gfx90a answer.c").said("cannot run gfx90a");
 }
 

@@ -12,7 +12,8 @@ const BUILDING: &str = "building the device runtime";
 
 #[test]
 fn c_and_cxx_mix_and_take_flags_and_arguments() {
-    let mut run = devrt("run -O3 -foffload-lto -DSCALE=1 mixed.cpp twice.c -std=c++20 --cflags");
+    let mut run = devrt("run -O3 -foffload-lto -D SCALE=1 -gline-tables-only -pthread mixed.cpp");
+    run.args(["-isystem", "a100", "twice.c", "-std=c++20", "--cflags"]);
     run.args(["-USCALE '-DSCALE=(4 + 5)'", "--", "two words"]);
     finish(run.current_dir(fixture("")))
         .succeeded()

@@ -1,39 +1,67 @@
 //! The flags that `devrt run` passes on to clang, typed as they would be for clang itself.
+//!
+//! Clap would read `-gline-tables-only` as a cluster of letters, so each such flag is first
+//! respelled as the value of a hidden option.
 
 use std::ffi::{OsStr, OsString};
 
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 
-/// Each is followed by a value, so `-s` takes in `-std=c++20`.
-const LETTERS: [&str; 10] = ["O", "D", "U", "I", "L", "l", "W", "f", "m", "s"];
+const ONE_FLAG: &str = "clang-flag";
+const SEVERAL_FLAGS: &str = "cflags";
 
-const HELP: &str = "More flags for clang, split as a shell would. These may also be given \
-    directly: -O, -D, -U, -I, -L, -l, -W, -f, -m, -g and -std [default: -O2]";
+/// Besides `-X…`, the flags whose value is the next word.
+#[rustfmt::skip]
+const WITH_VALUE: [&str; 13] = [
+    "-D", "-U", "-I", "-L", "-l", "-B", "-x", "-o", "-include", "-isystem", "-iquote", "-idirafter", "-mllvm",
+];
+
+const HELP: &str = "More flags for clang, split as a shell would. Those that start with one dash, \
+    such as -O3, -DN=8 or -lblas, may also be given directly [default: -O2]";
 
 /// In the order in which they were given.
 pub struct ClangFlags(pub Vec<OsString>);
 
+/// Respells clang's flags in the command line of `devrt run`, and leaves any other as it is.
+pub fn respell(mut words: impl Iterator<Item = OsString>) -> Vec<OsString> {
+    let mut line: Vec<_> = words.by_ref().take(2).collect();
+    let is_run = line.last().is_some_and(|word| word == "run");
+    let hidden = |flag: &OsStr| OsString::from_iter([format!("--{ONE_FLAG}=").as_ref(), flag]);
+    while let Some(word) = words.next() {
+        match word.as_encoded_bytes() {
+            bytes if !is_run || bytes == b"--" => {
+                line.push(word);
+                line.extend(words.by_ref());
+            }
+            b"--cflags" => line.extend([word].into_iter().chain(words.next())),
+            b"-h" => line.push(word),
+            [b'-', letter, ..] if letter.is_ascii_alphabetic() => {
+                let has_value = *letter == b'X' || WITH_VALUE.iter().any(|flag| word == *flag);
+                line.push(hidden(&word));
+                line.extend(words.by_ref().take(has_value.into()).map(|w| hidden(&w)));
+            }
+            _ => line.push(word),
+        }
+    }
+    line
+}
+
 impl clap::Args for ClangFlags {
     fn augment_args(command: Command) -> Command {
-        let passed_on = |id| Arg::new(id).action(ArgAction::Append).requires("sources");
-        let letters = LETTERS.map(|letter| {
-            passed_on(letter)
-                .short(letter.chars().next())
-                .value_parser(value_parser!(OsString))
-                .hide(true)
-        });
-        let debug = passed_on("g")
-            .short('g')
-            .action(ArgAction::SetTrue)
-            .hide(true);
+        let passed_on = |id| {
+            let option = Arg::new(id).long(id).action(ArgAction::Append);
+            option.allow_hyphen_values(true)
+        };
         let words = |text: &str| shlex::split(text).ok_or("a quotation mark is not closed");
-        let any = passed_on("cflags")
-            .long("cflags")
-            .value_name("FLAGS")
-            .allow_hyphen_values(true)
-            .value_parser(words)
-            .help(HELP);
-        command.args(letters).args([debug, any])
+        command.args([
+            passed_on(ONE_FLAG)
+                .value_parser(value_parser!(OsString))
+                .hide(true),
+            passed_on(SEVERAL_FLAGS)
+                .value_name("FLAGS")
+                .value_parser(words)
+                .help(HELP),
+        ])
     }
 
     fn augment_args_for_update(command: Command) -> Command {
@@ -44,22 +72,11 @@ impl clap::Args for ClangFlags {
 impl clap::FromArgMatches for ClangFlags {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
         let places = |id| matches.indices_of(id).into_iter().flatten();
-        let mut flags = Vec::new();
-        for letter in LETTERS {
-            let values = matches.get_many::<OsString>(letter).into_iter().flatten();
-            let flag =
-                |value: &OsString| ["-".as_ref(), letter.as_ref(), &**value].join(OsStr::new(""));
-            flags.extend(places(letter).zip(values.map(flag)));
-        }
-        let lists = matches
-            .get_many::<Vec<String>>("cflags")
-            .into_iter()
-            .flatten();
-        for (place, words) in places("cflags").zip(lists) {
+        let single = matches.get_many::<OsString>(ONE_FLAG).into_iter().flatten();
+        let mut flags: Vec<_> = places(ONE_FLAG).zip(single.cloned()).collect();
+        let lists = matches.get_many::<Vec<String>>(SEVERAL_FLAGS);
+        for (place, words) in places(SEVERAL_FLAGS).zip(lists.into_iter().flatten()) {
             flags.extend(words.iter().map(|word| (place, word.into())));
-        }
-        if matches.get_flag("g") {
-            flags.push((0, "-g".into()));
         }
         flags.sort_by_key(|(place, _)| *place);
         Ok(Self(flags.into_iter().map(|(_, flag)| flag).collect()))

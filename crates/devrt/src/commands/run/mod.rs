@@ -12,12 +12,15 @@ use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use devrt_launch::doctor::missing_cuda;
-use devrt_launch::{Choice, Compilation, Device, Options, Run, check_source, exit_like, locate};
+use devrt_launch::{
+    Choice, Compilation, Device, Options, Run, check_flags, check_source, exit_like, locate,
+};
 use devrt_toolchain::{Arch, Diagnostic, Result, Vendor};
 
 use crate::cached_runtime::{Recipe, Tools};
 use crate::report;
 use clang_flags::ClangFlags;
+pub use clang_flags::respell as respell_clang_flags;
 
 /// Run an offload program on a GPU or the emulator, compiling it first if given sources
 #[derive(clap::Args)]
@@ -37,7 +40,7 @@ pub struct Args {
     device: Device,
 
     /// The architecture to compile for, or which of a program's to emulate
-    #[arg(long)]
+    #[arg(long, alias = "offload-arch")]
     arch: Option<Arch>,
 
     /// Write the emulator's counts for each launch as JSON; under MPI, one file per rank
@@ -90,8 +93,13 @@ pub fn run(args: Args) -> Result<ExitCode> {
         seed: args.seed,
         timeout: args.timeout,
     };
-    let status = match (&*args.sources, &*args.command) {
-        ([], [name, arguments @ ..]) => run_program(name, arguments, options),
+    let status = match (&*args.sources, &*args.command, args.flags.0.first()) {
+        ([], _, Some(flag)) => Err(Diagnostic::error(format!(
+            "`{}` is a flag for clang, but no source is named",
+            flag.display()
+        ))
+        .help("name the sources before `--`, or put the program's own arguments after its name")),
+        ([], [name, arguments @ ..], None) => run_program(name, arguments, options),
         _ => run_sources(&args, options),
     };
     // Only now, since this may end the process, and the run has to clean up first.
@@ -110,6 +118,7 @@ fn run_sources(args: &Args, options: Options) -> Result<ExitStatus> {
     args.sources
         .iter()
         .try_for_each(|source| check_source(source))?;
+    check_flags(&args.flags.0)?;
     let choice = choose(&options, None)?;
     let arch = options.architecture(Some(&choice));
     let (toolchain, cuda) = (args.tools.toolchain()?, args.tools.cuda()?);

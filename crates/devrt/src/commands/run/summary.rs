@@ -18,13 +18,7 @@ pub fn print(summary: &Summary) {
         profile("source line", &summary.lines),
     ];
     for table in tables.iter().filter(|table| !table.is_empty()) {
-        report::status(
-            format!(
-                "
-{table}"
-            )
-            .trim_end(),
-        );
+        report::status(format!("\n{table}").trim_end());
     }
 }
 
