@@ -11,6 +11,7 @@ use tempfile::NamedTempFile;
 
 use crate::Digest;
 
+/// Installations keep their record in this form, so `load` must go on reading it.
 const FORMAT: &str = "devrt-record 1";
 
 /// A new file beside `path`, to be filled and then renamed to it. Makes the folder if need be.

@@ -6,6 +6,7 @@
 mod children;
 mod depfile;
 mod execute;
+mod order;
 mod publish;
 mod records;
 mod schedule;

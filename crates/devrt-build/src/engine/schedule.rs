@@ -3,7 +3,7 @@
 //! A step is looked at only when its inputs are final. If they came out with the same bytes as
 //! before, it is fresh, and the rebuild stops there.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::VecDeque;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::mpsc;
 use std::thread;
@@ -14,8 +14,10 @@ use devrt_toolchain::{Diagnostic, Result};
 use super::Engine;
 use super::children::{Children, interrupted};
 use super::execute::{Success, command_line, execute};
+use super::order::Order;
 use super::slots::Slots;
 use super::step::{Action, Step};
+use super::workspace::Workspace;
 use crate::Event;
 
 const SIGNAL_POLL: Duration = Duration::from_millis(50);
@@ -25,45 +27,6 @@ const GRACE: Duration = Duration::from_millis(500);
 enum Message {
     Finished(usize, SystemTime, Result<Success>),
     Token(jobserver::Acquired),
-}
-
-/// Which steps wait for which.
-struct Order {
-    missing_inputs: Vec<usize>,
-    readers: Vec<Vec<usize>>,
-    ready: VecDeque<usize>,
-}
-
-impl Order {
-    fn new(steps: &[Step]) -> Self {
-        let writers: HashMap<_, _> = steps.iter().map(|step| &step.output).zip(0..).collect();
-        let mut missing_inputs = vec![0; steps.len()];
-        let mut readers = vec![Vec::new(); steps.len()];
-        for (reader, step) in steps.iter().enumerate() {
-            for &writer in step.inputs.iter().filter_map(|input| writers.get(input)) {
-                let writer: usize = writer;
-                readers[writer].push(reader);
-                missing_inputs[reader] += 1;
-            }
-        }
-        let ready = (0..steps.len())
-            .filter(|&step| missing_inputs[step] == 0)
-            .collect();
-        Self {
-            missing_inputs,
-            readers,
-            ready,
-        }
-    }
-
-    fn finish(&mut self, step: usize) {
-        for &reader in &self.readers[step] {
-            self.missing_inputs[reader] -= 1;
-            if self.missing_inputs[reader] == 0 {
-                self.ready.push_back(reader);
-            }
-        }
-    }
 }
 
 impl Engine<'_> {
@@ -102,7 +65,7 @@ impl Engine<'_> {
 
         thread::scope(|scope| {
             loop {
-                while let Some(index) = order.ready.pop_front() {
+                while let Some(index) = order.next_ready() {
                     match self.records.reason_to_run(&steps[index], workspace) {
                         Some(reason) => waiting.push_back((index, reason)),
                         None => self.finish(index, &mut order),
@@ -119,16 +82,7 @@ impl Engine<'_> {
                     running += 1;
                     scope.spawn(move || {
                         let started = SystemTime::now();
-                        // The loop waits for this message, so even a panic must send one.
-                        let result = panic::catch_unwind(AssertUnwindSafe(|| {
-                            execute(step, workspace, children)
-                        }))
-                        .unwrap_or_else(|_| {
-                            Err(Diagnostic::error(format!(
-                                "internal error in `{}`",
-                                step.description
-                            )))
-                        });
+                        let result = execute_without_panic(step, workspace, children);
                         let _ = sender.send(Message::Finished(index, started, result));
                     });
                 }
@@ -201,4 +155,20 @@ impl Engine<'_> {
             total: self.counts.total,
         });
     }
+}
+
+/// The scheduler waits for a result from each step, so even a panic must give one.
+fn execute_without_panic(
+    step: &Step,
+    workspace: &Workspace,
+    children: &Children,
+) -> Result<Success> {
+    let internal_error = |_| {
+        Err(Diagnostic::error(format!(
+            "internal error in `{}`",
+            step.description
+        )))
+    };
+    panic::catch_unwind(AssertUnwindSafe(|| execute(step, workspace, children)))
+        .unwrap_or_else(internal_error)
 }

@@ -40,11 +40,7 @@ pub fn plan(
     if library.is_runtime() {
         package.add_runtime_files(clang.runtime_search()?);
         package.add_vendor_flags(clang, cuda)?;
-        let architectures: Vec<_> = library.bitcode.keys().collect();
-        let cmake = package.engine.text(
-            "package/devrtConfig.cmake",
-            cmake::package_text(clang, &architectures),
-        );
+        let cmake = cmake::plan(package.engine, clang, library);
         package.add("lib/cmake/devrt/devrtConfig.cmake".into(), &cmake);
     } else {
         package.link_fat_archive();

@@ -114,6 +114,15 @@ Examples:
   devrt build --llvm-source ~/llvm-project --clang clang-19 --arch all
   devrt build --manifest devrt.toml --out mylib --launcher ccache";
 
+const JSON_VERSION: u32 = 1;
+
+#[derive(serde::Serialize)]
+struct Versioned<'a> {
+    version: u32,
+    #[serde(flatten)]
+    report: &'a Report,
+}
+
 pub fn run(args: Args) -> Result<ExitCode> {
     let started = Instant::now();
     let progress = Progress::new(Detail {
@@ -130,7 +139,10 @@ pub fn run(args: Args) -> Result<ExitCode> {
         report::status(&summary);
     }
     if json {
-        report::json(&built)?;
+        report::json(&Versioned {
+            version: JSON_VERSION,
+            report: &built,
+        })?;
     }
     Ok(ExitCode::SUCCESS)
 }
@@ -178,7 +190,7 @@ impl Args {
 fn summary(built: &Report, options: &Options, started: Instant) -> Option<String> {
     let (out, total) = (options.out.display(), built.steps_total);
     let architectures = match &built.architectures[..] {
-        few @ ([_] | [_, _] | [_, _, _]) => few
+        few if few.len() <= 3 => few
             .iter()
             .map(|arch| arch.name())
             .collect::<Vec<_>>()

@@ -37,6 +37,10 @@ fn the_cmake_project_builds_and_ctest_runs_it_on_the_emulator() {
         .ok("ctest --test-dir out --output-on-failure")
         .printed("100% tests passed");
     project.assert_launched("out/saxpy.json");
+
+    project.ok("cmake --build out").printed("no work to do");
+    project.ok("devrt build --clang clang-22 --cuda-path \"$PARTS/cuda-13\" --debug --out my*");
+    project.ok("cmake --build out").printed("Building C object");
 }
 
 #[test]

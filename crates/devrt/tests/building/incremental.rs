@@ -7,6 +7,7 @@ fn a_second_build_runs_no_step_even_after_a_touch_or_a_move() {
     let project = Project::library();
     let first = project.build("");
     assert_eq!(first.status(), "built");
+    assert_eq!(first.report["version"], 1);
     assert_eq!(first.report["steps_run"], first.report["steps_total"]);
     for output in first.report["outputs"].as_array().unwrap() {
         assert!(project.has(output.as_str().unwrap()));

@@ -1,20 +1,20 @@
 //! Builds a user's own device library, in OpenMP C or C++ or in CUDA, from a `devrt.toml`.
 
 mod cuda;
+mod exports;
 mod nvcc;
+mod openmp;
 mod parse;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use devrt_bitcode::defined_symbols;
-use devrt_toolchain::{Arch, ArchList, Clang, Diagnostic, Digest, Result, Toolchain, closest};
+use devrt_toolchain::{ArchList, Clang, Digest, Result, Toolchain};
 
 pub use self::nvcc::NvccArchive;
 use super::link::Link;
-use super::openmp::{DeviceCompiler, target_flags};
 use super::{Context, Forms, Library, RUNTIME, Recipe, source_flags};
-use crate::engine::{Artifact, Engine, Headers, Run};
+use crate::engine::{Artifact, Engine};
 use crate::variables::Settings;
 
 pub struct Manifest {
@@ -123,92 +123,6 @@ impl Manifest {
             .chain(source.language.flags())
             .collect()
     }
-
-    fn compile_openmp(
-        &self,
-        context: &Context,
-        engine: &mut Engine,
-        arch: &Arch,
-        source: &SourceFile,
-    ) -> Result<Artifact> {
-        let clang = &context.toolchain.clang;
-        let flags = ["-emit-llvm", "-foffload-lto", "-fvisibility=hidden"]
-            .map(String::from)
-            .into_iter()
-            .chain(clang.known_flags(target_flags(arch.vendor(), newest_ptx(clang)?))?)
-            .chain(self.clang_flags(source, context.settings));
-        Ok(DeviceCompiler::new(context, arch, flags)?.compile(
-            engine,
-            &source.artifact(),
-            &source.stem(),
-        ))
-    }
-
-    /// Every target region has a host version, which calls the same functions.
-    fn compile_for_host(
-        &self,
-        context: &Context,
-        engine: &mut Engine,
-        source: &SourceFile,
-    ) -> Artifact {
-        let file = source.artifact();
-        let run = Run::clang(&context.toolchain.clang)
-            .launched_by(&context.settings.launcher)
-            .args(["-c", "-fopenmp", "-fPIC"])
-            .args(self.clang_flags(source, context.settings))
-            .input(&file)
-            .tracking(Headers::Driver);
-        engine.command(
-            format!("compile {} for the host", file.file_name()),
-            &format!("host/{}.o", source.stem()),
-            run,
-        )
-    }
-
-    /// A slip in `exports` would otherwise give, in silence, a library without the function.
-    fn check_exports(&self, engine: &mut Engine, arch: &Arch, modules: &[Artifact]) {
-        let exports = self
-            .exports
-            .iter()
-            .flatten()
-            .filter(|name| !name.contains(['*', '?']));
-        let (names, arch): (Vec<String>, _) = (exports.cloned().collect(), arch.clone());
-        if names.is_empty() {
-            return;
-        }
-        let (description, output) = (
-            format!("check the exports for {arch}"),
-            format!("{arch}/exports.checked"),
-        );
-        engine.compute(
-            description,
-            &output,
-            modules,
-            names.join("\n"),
-            move |modules| {
-                let defined = modules
-                    .iter()
-                    .filter_map(|module| defined_symbols(module))
-                    .flatten();
-                let defined: Vec<&str> = defined
-                    .filter_map(|name| str::from_utf8(name).ok())
-                    .collect();
-                let Some(missing) = names.iter().find(|name| !defined.contains(&name.as_str()))
-                else {
-                    return Ok(Vec::new());
-                };
-                let error = Diagnostic::error(format!(
-                    "the manifest exports `{missing}`, which no source defines for {arch}"
-                ));
-                Err(match closest(missing, defined) {
-                    Some(near) => error.help(format!("did you mean `{near}`?")),
-                    None => error.help(
-                        "mark it `declare target` or `__device__`, and in C++ `extern \"C\"`",
-                    ),
-                })
-            },
-        );
-    }
 }
 
 impl Recipe for Manifest {
@@ -240,18 +154,23 @@ impl Recipe for Manifest {
                 .map(|names| engine.text("exports.txt", names.join("\n") + "\n")),
             opt_flags: &["-O3", "-openmp-opt-disable"],
         };
+        let compile = match self.as_cuda() {
+            Some(_) => cuda::compile,
+            None => openmp::compile,
+        };
         let mut bitcode = BTreeMap::new();
         for arch in context.architectures {
-            let compile = |source: &SourceFile| match source.language {
-                Language::Cuda => cuda::compile(self, context, engine, arch, source),
-                Language::C | Language::Cxx => self.compile_openmp(context, engine, arch, source),
-            };
             let modules = self
                 .sources
                 .iter()
-                .map(compile)
+                .map(|source| compile(self, context, engine, arch, source))
                 .collect::<Result<Vec<_>>>()?;
-            self.check_exports(engine, arch, &modules);
+            exports::plan_check(
+                engine,
+                self.exports.as_deref().unwrap_or_default(),
+                arch,
+                &modules,
+            );
             bitcode.insert(arch.clone(), link.plan(engine, arch, &modules)?.into());
         }
         let needs_host = self.name != RUNTIME && self.forms.archive && self.as_cuda().is_none();
@@ -259,7 +178,7 @@ impl Recipe for Manifest {
         Ok(Library {
             name: self.name.clone(),
             host_objects: for_host
-                .map(|source| self.compile_for_host(context, engine, source))
+                .map(|source| openmp::compile_for_host(self, context, engine, source))
                 .collect(),
             forms: self.forms,
             program_flags: Vec::new(),
