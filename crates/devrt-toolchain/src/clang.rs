@@ -255,7 +255,8 @@ impl Clang {
 }
 
 fn scratch_folder() -> Result<tempfile::TempDir> {
-    tempfile::tempdir().cannot("make a folder in", env::temp_dir())
+    let made = tempfile::tempdir().cannot("make a folder in", env::temp_dir());
+    made.map_err(|error| error.help("set TMPDIR to a folder that you can write in"))
 }
 
 /// Drops the executable, the source at the end, and the options that name files.

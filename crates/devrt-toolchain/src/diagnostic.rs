@@ -104,7 +104,8 @@ pub trait IoContext<T> {
 impl<T> IoContext<T> for io::Result<T> {
     fn cannot(self, action: &str, path: impl AsRef<Path>) -> Result<T> {
         use io::ErrorKind::{
-            FileTooLarge, PermissionDenied, QuotaExceeded, ReadOnlyFilesystem, StorageFull,
+            FileTooLarge, NotADirectory, PermissionDenied, QuotaExceeded, ReadOnlyFilesystem,
+            StorageFull,
         };
         self.map_err(|error| {
             let path = path.as_ref().display();
@@ -116,6 +117,7 @@ impl<T> IoContext<T> for io::Result<T> {
                 PermissionDenied | ReadOnlyFilesystem => {
                     diagnostic.help("check its permissions, or choose a folder of your own")
                 }
+                NotADirectory => diagnostic.help("a part of that path is a file: choose another"),
                 _ => diagnostic,
             }
         })

@@ -56,7 +56,9 @@ impl Engine<'_> {
         let (sender, messages) = mpsc::channel();
         let tokens = sender.clone();
         let mut slots = Slots::new(self.jobs, move |token| {
-            let _ = token.map(|token| tokens.send(Message::Token(token)));
+            if let Ok(token) = token {
+                let _ = tokens.send(Message::Token(token));
+            }
         });
         let (workspace, children) = (&*self.workspace.clone(), &Children::default());
         let mut order = Order::new(steps);

@@ -56,6 +56,9 @@ pub enum Headers {
     List,
 }
 
+/// Gets what a tool wrote to stdout, and returns the contents of the step's output.
+type Summarise = fn(&[u8]) -> Vec<u8>;
+
 /// A command line. The engine ends it with `-o` and a path of its own choice.
 pub struct Run {
     pub(super) program: PathBuf,
@@ -64,7 +67,7 @@ pub struct Run {
     pub(super) args: Vec<String>,
     pub(super) inputs: Vec<Artifact>,
     pub(super) headers: Option<Headers>,
-    pub(super) summarise: Option<fn(&[u8]) -> Vec<u8>>,
+    pub(super) summarise: Option<Summarise>,
 }
 
 impl Run {
@@ -138,7 +141,7 @@ impl Run {
     }
 
     /// Has the tool write to stdout, and keeps only what `summarise` makes of that.
-    pub fn summarised_by(mut self, summarise: fn(&[u8]) -> Vec<u8>) -> Self {
+    pub fn summarised_by(mut self, summarise: Summarise) -> Self {
         self.summarise = Some(summarise);
         self
     }

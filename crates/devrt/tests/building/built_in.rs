@@ -7,12 +7,12 @@ use crate::support::*;
 const ODD: &str = "my 'new' \"$HOME\" #1";
 const REDUCTION: &str = "-O2 -gline-tables-only \"$FIXTURES/reduction.c\"";
 
-/// For sm_80, sm_90 and gfx90a, with a CUDA under an odd name, and moved after it was built.
+/// For sm_80, sm_90 and gfx90a, by clang++, with a CUDA under an odd name, and moved after it was built.
 static RUNTIME: LazyLock<Project> = LazyLock::new(|| {
     let project = Project::shared("built-in");
     project.link(ODD, part("cuda-13"));
     let build =
-        project.built_by("devrt build --clang clang-22 --arch 80,90,gfx90a --cuda-path my*");
+        project.built_by("devrt build --clang clang++-22 --arch 80,90,gfx90a --cuda-path my*");
     assert_eq!(build.report["inlined"], true);
     project.ok("mv build runtime");
     project

@@ -133,6 +133,7 @@ impl Variant<'_> {
     /// Without `-O`, functions would be marked `optnone`; with passes, assumptions would be lost.
     fn c_compiler(&self) -> Run {
         self.clang().args([
+            "-xc", // even for clang++
             "-O1",
             "-Xclang=-disable-llvm-passes",
             "-nostdinc",
