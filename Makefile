@@ -47,6 +47,11 @@ bench: setup-test setup-upstream
 bench-ours: setup-test setup-upstream
 	$(KERNEL_BENCH) --reuse-peers $(ONLY)
 
+# The emulator is optimised in every profile.
+.PHONY: bench-emulator
+bench-emulator: setup-test
+	cargo bench -q --profile dev -p devrt --bench emulator
+
 # LLVM 19's offload tests. SETUPS=22-ours,22-ours-lto and ONLY=mapping/ narrow it down.
 .PHONY: test-llvm-suite fuzz
 SETUPS ?= 19-upstream,22-upstream,22-ours

@@ -9,7 +9,7 @@
 enum { RUNS = 5 };
 
 // Small whole numbers, whose sums and products are exact in any order.
-static double *samples(long count, int first) {
+static inline double *samples(long count, int first) {
   double *values = malloc(count * sizeof *values);
   for (long i = 0; i < count; i++)
     values[i] = (first + i * 7 + i / 13) % 16;

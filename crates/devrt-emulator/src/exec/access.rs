@@ -393,13 +393,20 @@ impl Lanes<'_, '_> {
     }
 }
 
-/// The stride fits in 32 bits, which keeps the multiplications cheap.
+/// Compares each group of eight lanes with the one before, which needs no multiplication.
 #[inline(always)]
 fn is_evenly_spaced(addresses: &Row, stride: u64) -> bool {
-    let mut difference = 0;
-    for lane in 0..LANES {
-        difference |= addresses[lane]
-            ^ addresses[0].wrapping_add_signed(lane as i64 * i64::from(stride as i32));
+    let mut differences = [0; 8];
+    for lane in 0..8 {
+        let part = |bit: usize| stride << bit & (lane >> bit & 1 != 0).bits();
+        let expected = addresses[0]
+            .wrapping_add(part(0))
+            .wrapping_add(part(1))
+            .wrapping_add(part(2));
+        let step = |from: usize| {
+            addresses[lane + from + 8].wrapping_sub(addresses[lane + from]) ^ stride << 3
+        };
+        differences[lane] = addresses[lane] ^ expected | step(0) | step(8) | step(16);
     }
-    difference == 0
+    differences.into_iter().fold(0, |all, one| all | one) == 0
 }

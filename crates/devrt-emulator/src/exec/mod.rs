@@ -12,6 +12,7 @@ mod rendezvous;
 mod report;
 mod schedule;
 mod standstill;
+mod stretch;
 mod turns;
 mod warp;
 mod watch;

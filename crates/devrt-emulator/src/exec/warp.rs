@@ -5,6 +5,7 @@ use super::frames::{Frames, Position};
 use super::lanes::Storage;
 use super::rendezvous::Arrival;
 use super::schedule::{Group, Schedule};
+use super::stretch::{Break, Stretch};
 use super::{Context, Lanes, Outcome, Stop, Worker, fault, report};
 use crate::code::{Barrier, Ending, Flow, Segment, Slot};
 use crate::memory::{Stack, layout};
@@ -25,18 +26,6 @@ pub struct Warp<'a> {
 pub enum Halt {
     NeedsTurn,
     Fault(Box<Fault>),
-}
-
-/// Why a group stopped running on its own.
-enum Break {
-    /// It is at the start of a segment.
-    Yield,
-    Spinning,
-    /// It is at the end of a branching segment; these lanes take the branch.
-    Split(Mask),
-    /// It is at the end of a segment with any other flow.
-    Ending,
-    Stop(usize, Box<Stop>),
 }
 
 impl<'a> Warp<'a> {
@@ -102,7 +91,7 @@ impl<'a> Warp<'a> {
             );
             let ending = &segment.ending;
             match reason {
-                Break::Yield => self.schedule.insert(group, &self.frames),
+                Break::Horizon | Break::Looped => self.schedule.insert(group, &self.frames),
                 Break::Spinning => self.schedule.spinning.push(group),
                 Break::Split(taken) => {
                     self.jump(group, taken, ending.targets[0], block);
@@ -158,8 +147,7 @@ impl<'a> Warp<'a> {
         }
     }
 
-    /// The inner loop: runs a group from segment to segment while nothing else needs deciding.
-    /// Returns the last segment that it ran.
+    /// Runs a group for one stretch, and returns the last segment of that.
     #[inline(always)]
     fn advance(
         &mut self,
@@ -170,71 +158,37 @@ impl<'a> Warp<'a> {
         budget: u64,
     ) -> (&'a Segment, Break) {
         let frame = &self.frames[group.at.frame];
-        let code = frame.code;
-        // Watching and profiling need to see each segment.
-        let is_observed = block.watch.is_some() || worker.profile.is_some();
-        let horizon = self.schedule.horizon(group.at.frame, &self.frames);
-        // SAFETY: the only ops run below are those of `code`.
+        let mut stretch = Stretch {
+            segment: group.at.segment,
+            horizon: self.schedule.horizon(group.at.frame, &self.frames),
+            // A watch must see each back edge.
+            budget: if block.watch.is_some() { 0 } else { budget },
+            issued: 0,
+        };
+        // SAFETY: the only ops run below are those of `frame.code`.
         let mut lanes = unsafe {
             Lanes::new(
                 group.lanes,
-                (code, frame.base),
+                (frame.code, frame.base),
                 &mut self.storage,
                 block,
                 worker,
             )
         };
         (lanes.poll, lanes.stack_limit) = (group.poll, frame.stack_limit);
-        let mut index = group.at.segment;
-        let mut segment = &code.segments[index];
-        let mut ops = &segment.ops[first_op..];
-        let (mut issued, mut looped) = (0, false);
-
-        let reason = 'segments: loop {
-            for op in ops {
-                if let Err(stop) = (op.run)(&mut lanes, op) {
-                    break 'segments Break::Stop(segment.ops.element_offset(op).unwrap_or(0), stop);
-                }
-            }
-            issued += u64::from(segment.span.end - segment.span.start);
-            if is_observed && let Some(profile) = &mut lanes.worker.profile {
-                profile.record(code, index, group.lanes.count_ones().into());
-            }
-            let next = match (segment.onward, std::mem::take(&mut lanes.taken)) {
-                (None, _) => break Break::Ending,
-                (Some([_, next]), 0) => next,
-                (Some([next, _]), taken) if taken == group.lanes => next,
-                (_, taken) => break Break::Split(taken),
-            };
-            if next <= std::mem::replace(&mut index, next) {
-                looped = is_observed && lanes.block.watch.is_some();
-                if lanes.poll.is_spinning() {
-                    break Break::Spinning;
-                }
-                if looped || issued >= budget {
-                    break Break::Yield;
-                }
-            }
-            if next >= horizon {
-                break Break::Yield;
-            }
-            segment = &code.segments[next];
-            ops = &segment.ops;
+        let (segment, reason) = match lanes.worker.profile {
+            None => stretch.run::<false>(&mut lanes, frame.code, first_op),
+            Some(_) => stretch.run::<true>(&mut lanes, frame.code, first_op),
         };
 
-        (group.at.segment, group.poll) = (index, lanes.poll);
+        (group.at.segment, group.poll) = (stretch.segment, lanes.poll);
         if lanes.published {
             block.published = true;
             self.schedule.wake_spinners(&self.frames);
         }
-        let width = if group.lanes == Mask::MAX {
-            LANES as u32
-        } else {
-            group.lanes.count_ones()
-        };
-        worker.counters.warp_instructions += issued;
-        worker.counters.thread_instructions += issued * u64::from(width);
-        if looped && let Some(watch) = &mut block.watch {
+        worker.counters.warp_instructions += stretch.issued;
+        worker.counters.thread_instructions += stretch.issued * u64::from(group.lanes.count_ones());
+        if let (Break::Looped | Break::Spinning, Some(watch)) = (&reason, &mut block.watch) {
             watch.sample(self, *group);
         }
         (segment, reason)

@@ -127,10 +127,17 @@ impl Decoder<'_> {
                 |lanes, op| {
                     let mut values = Row::POISONED;
                     values.blend(lanes.row(op.inputs[1]), lanes.active);
+                    let mut moved = *lanes.row(op.inputs[2]);
+                    for source in &mut moved.0 {
+                        // SAFETY: a reference is valid to read. Volatile keeps the compiler from
+                        // using gather instructions, which are several times slower.
+                        *source =
+                            unsafe { std::ptr::read_volatile(&values[*source as usize % LANES]) };
+                    }
                     lanes.generate(
                         op.output,
                         #[inline(always)]
-                        |lanes, lane| values[lanes.row(op.inputs[2])[lane] as usize % LANES],
+                        |_, lane| moved[lane],
                     );
                 },
             ),
