@@ -74,7 +74,7 @@ impl std::error::Error for Fault {}
 
 impl fmt::Display for Fault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}\n  kernel {}", self.message, self.kernel)?;
+        write!(f, "{}\n  kernel {}", self.message, demangled(&self.kernel))?;
         // Blocks mostly go wrong alike, and then they are listed together.
         let mut kinds: Vec<(&Threads, Vec<[u32; 3]>)> = Vec::new();
         for threads in &self.threads {
@@ -122,18 +122,26 @@ impl Threads {
 /// Each of its lines starts with a line break.
 impl fmt::Display for Place {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let function = demangled(&self.function);
         let Some((outermost, inlined)) = self.source.split_last() else {
-            return write!(
-                f,
-                "\n    at PTX line {}, in {}",
-                self.ptx_line, self.function
-            );
+            return write!(f, "\n    at PTX line {}, in {function}", self.ptx_line);
         };
         inlined
             .iter()
             .try_for_each(|source| write!(f, "\n    at {source}, inlined"))?;
-        write!(f, "\n    at {outermost}, in {}", self.function)
+        write!(f, "\n    at {outermost}, in {function}")
     }
+}
+
+/// A C++ name as it was written; any other as it is.
+pub fn demangled(name: &str) -> String {
+    let symbol = name
+        .starts_with("_Z")
+        .then(|| cpp_demangle::Symbol::new(name).ok());
+    symbol
+        .flatten()
+        .and_then(|symbol| symbol.demangle().ok())
+        .unwrap_or_else(|| name.to_owned())
 }
 
 fn describe_blocks(blocks: &[[u32; 3]]) -> String {

@@ -49,7 +49,7 @@ pub struct Traffic {
 /// The instructions of one function that came from one source line.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ProfileEntry {
-    /// The PTX function, which includes all that was inlined into it.
+    /// The PTX function, demangled, which includes all that was inlined into it.
     pub function: String,
     /// `None`, with line 0, for code without line tables.
     pub file: Option<String>,

@@ -24,7 +24,7 @@ pub struct Slot(u32);
 impl Slot {
     /// The most registers or constants in one function.
     pub const LIMIT: usize = 1 << 20;
-    /// A row outside the function, for a result that only some lanes take.
+    /// A row outside the function, which holds nothing from one instruction to the next.
     pub const SCRATCH: Self = Self(2);
 
     pub const fn register(index: usize) -> Self {

@@ -6,6 +6,8 @@
 //! Device memory is read and written through raw pointers, with no lock. Workers race on it only
 //! where the program does, and then each aligned element still moves whole, as on a GPU.
 
+use std::sync::atomic::Ordering;
+
 use super::lanes::Coverage;
 use super::{Lanes, Outcome, Stop, fault};
 use crate::FaultKind;
@@ -246,8 +248,11 @@ impl Lanes<'_, '_> {
             .filter(|_| address & (access.align - 1) == 0);
         match window.and_then(|window| Some((window, window.locate(address, access.size)?))) {
             Some(found) => {
-                if found.0.on_host {
-                    self.note_outside_influence();
+                if found.0.on_host && self.block.watch.is_some() {
+                    self.worker
+                        .context
+                        .polls_host
+                        .store(true, Ordering::Relaxed);
                 }
                 Ok(found)
             }

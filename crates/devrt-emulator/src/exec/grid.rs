@@ -1,5 +1,6 @@
 //! Runs a grid on host threads, which take their jobs from [`Turns`].
 
+use std::sync::atomic::Ordering;
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, Scope};
 use std::time::Duration;
@@ -28,6 +29,7 @@ struct Grid<'a> {
 struct State<'a> {
     turns: Turns<Box<Block<'a>>>,
     /// Finished blocks, whose memory is used again.
+    #[expect(clippy::vec_box, reason = "blocks move in and out, and are large")]
     spares: Vec<Box<Block<'a>>>,
     unstarted_workers: usize,
     sleeping_workers: usize,
@@ -203,7 +205,11 @@ impl State<'_> {
         let standstill = self
             .standstill
             .get_or_insert_with(|| Standstill::new(activity));
-        standstill.judge(self.turns.closed_circle(), context.options.patience)
+        standstill.judge(
+            self.turns.closed_circle(),
+            context.options.patience,
+            context.polls_host.load(Ordering::Relaxed),
+        )
     }
 }
 

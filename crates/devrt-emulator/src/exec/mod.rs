@@ -68,6 +68,8 @@ pub struct Context<'a> {
     pub stack_limit: u64,
     parameters: Arc<Allocation>,
     stopped: AtomicBool,
+    /// Whether a block has used host-visible memory while it was watched.
+    polls_host: AtomicBool,
 }
 
 impl Context<'_> {
@@ -145,6 +147,7 @@ pub fn run(
         stack_limit,
         parameters: Arc::new(parameters),
         stopped: false.into(),
+        polls_host: false.into(),
     };
     let outcome = grid::run(&context);
     image.memory.note_activity();

@@ -7,6 +7,7 @@ use devrt_ptx::FunctionId;
 
 use crate::ProfileEntry;
 use crate::code::Code;
+use crate::fault::demangled;
 use crate::module::Image;
 
 #[derive(Clone, Copy, Default)]
@@ -21,6 +22,9 @@ impl Runs {
         self.threads += other.threads;
     }
 }
+
+/// A function's name, and a file and line.
+type Line<'a> = (&'a String, Option<(String, u32)>);
 
 /// By function, then by segment.
 #[derive(Default)]
@@ -68,10 +72,10 @@ impl Profile {
                 }
             }
         }
-        let entry = |((function, source), runs): ((&String, Option<(String, u32)>), Runs)| {
+        let entry = |((function, source), runs): (Line<'_>, Runs)| {
             let (file, line) = source.unzip();
             ProfileEntry {
-                function: function.clone(),
+                function: demangled(function),
                 file,
                 line: line.unwrap_or(0),
                 warp_instructions: runs.warps,

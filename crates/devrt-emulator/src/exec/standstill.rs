@@ -38,13 +38,20 @@ impl Standstill {
     }
 
     /// After a stuck turn. `circle` is the number of resident blocks, if no other can join them.
-    pub fn judge(&mut self, circle: Option<usize>, patience: Duration) -> Outlook {
+    /// `polls_host` says that they use memory that the host can write without a copy.
+    pub fn judge(
+        &mut self,
+        circle: Option<usize>,
+        patience: Duration,
+        polls_host: bool,
+    ) -> Outlook {
         self.turns += 1;
         if circle.is_none_or(|blocks| self.turns < STUCK_TURNS * blocks) {
             return Outlook::Open;
         }
         match host() {
             Host::Asleep => self.since = Instant::now(),
+            Host::Busy if polls_host => self.since = Instant::now(),
             Host::Busy if self.since.elapsed() < patience.saturating_mul(BUSY_FACTOR) => {}
             _ if self.since.elapsed() < patience => {}
             _ => return Outlook::Deadlock,
@@ -56,25 +63,38 @@ impl Standstill {
 /// From the least to the most likely to write.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Host {
+    /// In a wait that only another thread can end.
     Blocked,
+    /// Computing, or waiting for input or with a time limit.
     Busy,
     /// In `sleep`, from which it is sure to wake.
     Asleep,
 }
 
-/// The most active of the process's other threads. The caller is in `read`, so it counts as blocked.
+/// The most active of the process's threads.
 fn host() -> Host {
     let state = |thread: fs::DirEntry| {
-        let call = fs::read_to_string(thread.path().join("syscall")).unwrap_or_default();
-        match call.split_whitespace().next().map(str::parse) {
-            Some(Ok(libc::SYS_nanosleep | libc::SYS_clock_nanosleep)) => Host::Asleep,
-            Some(Ok(_)) => Host::Blocked,
+        let read = |file| fs::read_to_string(thread.path().join(file)).unwrap_or_default();
+        // The number of the system call, then its arguments; or else `running`.
+        let call = read("syscall");
+        let mut words = call.split_whitespace();
+        match (words.next().map(str::parse), words.nth(3)) {
+            (Some(Ok(libc::SYS_nanosleep | libc::SYS_clock_nanosleep)), _) => Host::Asleep,
+            (Some(Ok(libc::SYS_futex)), Some("0x0")) => Host::Blocked,
+            // Those that run kernels report their own progress.
+            _ if read("comm").starts_with("devrt") => Host::Blocked,
             _ => Host::Busy,
         }
     };
+    // SAFETY: the call has no arguments and cannot fail.
+    let own = unsafe { libc::gettid() }.to_string();
     let threads = fs::read_dir("/proc/self/task")
         .into_iter()
         .flatten()
         .flatten();
-    threads.map(state).max().unwrap_or(Host::Busy)
+    threads
+        .filter(|thread| thread.file_name() != *own)
+        .map(state)
+        .max()
+        .unwrap_or(Host::Blocked)
 }

@@ -164,8 +164,13 @@ impl Decoder<'_> {
     /// Takes no time, but marks its loop as one that waits.
     pub(super) fn sleep(&mut self) -> Option<()> {
         self.modifiers.take_type()?;
-        self.code
-            .perform(Box::new(|lanes, _| Ok(lanes.poll.observe(0))), &[]);
+        self.code.perform(
+            Box::new(|lanes, _| {
+                lanes.poll.observe(0);
+                Ok(())
+            }),
+            &[],
+        );
         Some(())
     }
 

@@ -6,7 +6,7 @@ use rustc_apfloat::Round;
 use super::Decoder;
 use super::float::{Finish, is_pair};
 use super::format::{Format, rounding};
-use super::integer::{Integer, by_integer};
+use super::integer::{Integer, by_integer, low_word};
 use crate::code::{Handler, Slot};
 use crate::exec::{per_lane, vectorised};
 use crate::row::Value;
@@ -47,6 +47,7 @@ impl Decoder<'_> {
     }
 
     fn float_to_integer(&mut self, value: Slot, from: Format, to: Integer) -> Option<Slot> {
+        let is_cast = self.modifiers.has("rzi") && to == Integer::S32;
         let whole = self.modifiers.take_with(integer_rounding)?;
         let flushes = self.finish().flushes && from == Format::F32;
         let value = self.flushed(value, from, flushes);
@@ -54,11 +55,19 @@ impl Decoder<'_> {
             true => to.read(1 << (to.width - 1)) as u64,
             false => 0,
         };
-        let run = per_lane(move |[a]| match whole(from.widen(a)) {
-            x if x.is_nan() => for_nan,
-            x if x < 0.0 => to.saturate((x as i64).into()),
-            x => to.saturate((x as u64).into()),
-        });
+        let cast = move |x: f64| match x.is_nan() {
+            true => for_nan,
+            false => (low_word(x.trunc().clamp(i32::MIN.into(), i32::MAX.into())) as i32).bits(),
+        };
+        let run = match from {
+            Format::F32 if is_cast => vectorised(move |[a]| cast(f32::read(a).into())),
+            Format::F64 if is_cast => vectorised(move |[a]| cast(f64::read(a))),
+            _ => per_lane(move |[a]| match whole(from.widen(a)) {
+                x if x.is_nan() => for_nan,
+                x if x < 0.0 => to.saturate((x as i64).into()),
+                x => to.saturate((x as u64).into()),
+            }),
+        };
         Some(self.code.compute(run, &[value]))
     }
 

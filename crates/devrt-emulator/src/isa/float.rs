@@ -12,6 +12,9 @@ use crate::code::{Handler, Slot};
 use crate::exec::{per_lane, vectorised};
 use crate::row::Value;
 
+/// A pair of `f32` has no type of its own: it is kept in one of these.
+const F32X2: Type = Type::B64;
+
 impl Decoder<'_> {
     pub(super) fn float_arithmetic(&mut self, opcode: &str) -> Option<()> {
         let (ty, format) = self.float_type()?;
@@ -89,6 +92,16 @@ impl Decoder<'_> {
             (true, false) if !keeps_nan => b,
             _ => nan,
         };
+        if self.operands.len() == 4 {
+            let kept = if self.modifiers.take("abs") {
+                nan
+            } else {
+                u64::MAX
+            };
+            return self.elementwise(ty, 3, &|| {
+                per_lane(move |[a, b, c]| extreme(extreme(a & kept, b & kept), c & kept))
+            });
+        }
         self.elementwise(ty, 2, &|| match by_magnitude {
             false => vectorised(move |[a, b]| extreme(a, b)),
             true => per_lane(move |[a, b]| match extreme(a & nan, b & nan) {
@@ -120,6 +133,9 @@ impl Decoder<'_> {
     }
 
     fn float_type(&mut self) -> Option<(Type, Format)> {
+        if self.modifiers.take("f32x2") {
+            return Some((F32X2, Format::F32));
+        }
         let ty = self.modifiers.take_type()?;
         Some((ty, Format::of(ty)?))
     }
@@ -131,7 +147,7 @@ impl Decoder<'_> {
         operands: usize,
         operation: &dyn Fn() -> Handler,
     ) -> Option<()> {
-        let (format, finish) = (Format::of(ty)?, self.finish());
+        let (format, finish) = (Format::of(ty).unwrap_or(Format::F32), self.finish());
         let sources = self.sources(&[ty; 3][..operands])?;
         let element = |this: &mut Self, shift| {
             let prepare = |&source| {
@@ -143,9 +159,9 @@ impl Decoder<'_> {
             this.finished(result, format, finish)
         };
         let mut value = element(self, 0);
-        if is_pair(ty) {
-            let high = element(self, 16);
-            value = self.with_field(value, high, 16, 16);
+        if is_pair(ty) || ty == F32X2 {
+            let high = element(self, format.width());
+            value = self.with_field(value, high, format.width(), format.width());
         }
         self.set_result(value)
     }

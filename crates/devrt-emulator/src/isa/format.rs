@@ -151,7 +151,11 @@ impl Format {
     }
 
     pub fn fused(self, a: u64, b: u64, c: u64, round: Round) -> u64 {
-        soft!(self, F => read::<F>(a).mul_add_r(read(b), read(c), round))
+        let quick =
+            (self == Self::F32).then(|| quick_fused([a, b, c].map(|bits| self.widen(bits)), round));
+        quick
+            .flatten()
+            .unwrap_or_else(|| soft!(self, F => read::<F>(a).mul_add_r(read(b), read(c), round)))
     }
 
     pub fn divide(self, a: u64, b: u64, round: Round) -> u64 {
@@ -174,6 +178,26 @@ impl Format {
     }
 }
 
+/// A single-precision `fma` with directed rounding, which `expf` uses, for the ordinary cases.
+/// The product is exact as a double, and Knuth's two-sum gives what the addition lost.
+fn quick_fused([a, b, c]: [f64; 3], round: Round) -> Option<u64> {
+    let (product, sum) = (a * b, a * b + c);
+    let lost = (product - (sum - (sum - product))) + (c - (sum - product));
+    let nearest = Some(sum as f32).filter(|nearest| nearest.is_normal())?;
+    let excess = (f64::from(nearest) - sum) - lost;
+    let goes_up = match round {
+        Round::TowardPositive => true,
+        Round::TowardNegative => false,
+        Round::TowardZero => nearest < 0.0,
+        _ => return None,
+    };
+    Some(match goes_up {
+        true if excess < 0.0 => nearest.next_up().bits(),
+        false if excess > 0.0 => nearest.next_down().bits(),
+        _ => nearest.bits(),
+    })
+}
+
 /// The mode of `.rn`, `.rz`, `.rm` or `.rp`.
 pub fn rounding(word: &str) -> Option<Round> {
     match word {
@@ -182,5 +206,36 @@ pub fn rounding(word: &str) -> Option<Round> {
         "rm" => Some(Round::TowardNegative),
         "rp" => Some(Round::TowardPositive),
         _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_quick_fma_agrees_with_soft_float() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..100_000 {
+            // Few bits set and near exponents, so that ties and cancellation are common.
+            let mut number = || {
+                u64::from(
+                    random.u32(..) & random.u32(..) & 0x807f_ffff | random.u32(100..150) << 23,
+                )
+            };
+            let [a, b, c] = [number(), number(), number()];
+            for round in [
+                Round::TowardZero,
+                Round::TowardNegative,
+                Round::TowardPositive,
+            ] {
+                let soft = read::<Single>(a).mul_add_r(read(b), read(c), round).value;
+                assert_eq!(
+                    u128::from(Format::F32.fused(a, b, c, round)),
+                    soft.to_bits(),
+                    "{a:x} {b:x} {c:x}"
+                );
+            }
+        }
     }
 }

@@ -108,6 +108,29 @@ impl Decoder<'_> {
         self.apply(run, &[ty, ty])
     }
 
+    /// `add`, `min` or `max` of two pairs of 16 bits.
+    pub(super) fn integer_pair(&mut self, opcode: &str) -> Option<()> {
+        let int = Integer {
+            width: 16,
+            signed: self.modifiers.take_any(&["s16x2", "u16x2"])? == "s16x2",
+        };
+        let least = if self.modifiers.take("relu") {
+            0
+        } else {
+            i128::MIN
+        };
+        let combine = match opcode {
+            "add" => i128::wrapping_add,
+            "min" => i128::min,
+            _ => i128::max,
+        };
+        let half = move |a, b| u64::from(combine(int.read(a), int.read(b)).max(least) as u16);
+        self.apply(
+            per_lane(move |[a, b]| half(a, b) | half(a >> 16, b >> 16) << 16),
+            &[Type::B32; 2],
+        )
+    }
+
     pub(super) fn multiply(&mut self, opcode: &str) -> Option<()> {
         fn widening<T: Value>() -> Handler {
             vectorised(|[a, b, c]| {
@@ -175,6 +198,17 @@ impl Decoder<'_> {
     pub(super) fn divide(&mut self, opcode: &str) -> Option<()> {
         let (ty, int) = self.integer_type()?;
         let is_quotient = opcode == "div";
+        if int.width == 32 {
+            // A quotient of doubles is near enough to truncate exactly, and it vectorises.
+            let sign = u32::from(int.signed) << 31;
+            let real = move |bits: u64| f64::from(bits as u32 ^ sign) - f64::from(sign);
+            let run = vectorised(move |[a, b]| {
+                let quotient = low_word((real(a) / real(b)).trunc());
+                let remainder = (a as u32).wrapping_sub(quotient.wrapping_mul(b as u32));
+                u64::from(if is_quotient { quotient } else { remainder }) | (b as u32 == 0).bits()
+            });
+            return self.apply(run, &[ty, ty]);
+        }
         let run = per_lane(move |[a, b]| {
             let (a, b) = (int.read(a), int.read(b));
             let (top, bottom) = (a.unsigned_abs() as u64, b.unsigned_abs() as u64);
@@ -299,4 +333,10 @@ impl Decoder<'_> {
         }
         self.set_result(value)
     }
+}
+
+/// A whole number below 2^51, modulo 2^32. Unlike a cast, this vectorises.
+#[inline(always)]
+pub fn low_word(whole: f64) -> u32 {
+    (whole + (3_u64 << 51) as f64).to_bits() as u32
 }

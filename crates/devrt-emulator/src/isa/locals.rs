@@ -272,7 +272,8 @@ impl Decoder<'_> {
             ("stacksave", [_]) => self.code.fetch(save_stack(), &[]),
             ("stackrestore", [saved]) => {
                 let saved = self.source(saved, Type::U64)?;
-                return Some(self.code.perform(restore_stack(), &[saved]));
+                self.code.perform(restore_stack(), &[saved]);
+                return Some(());
             }
             ("alloca", [_, size, align @ ..]) => {
                 let align = match align {

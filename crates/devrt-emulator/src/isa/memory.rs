@@ -29,7 +29,7 @@ pub struct Transfer {
     pub ty: Type,
     pub elements: usize,
     /// Whether other threads may use the memory at the same time.
-    is_polled: bool,
+    pub is_polled: bool,
 }
 
 impl Transfer {
@@ -53,35 +53,43 @@ impl Transfer {
 impl Decoder<'_> {
     pub(super) fn load(&mut self) -> Option<()> {
         let transfer = self.transfer()?;
-        let [registers, place, ..] = self.operands else {
+        let [operands, place, ..] = self.operands else {
             return None;
         };
-        let registers = Some(elements(registers)).filter(|all| all.len() == transfer.elements)?;
-        let Transfer { ty, .. } = transfer;
-        if let Some((id, offset)) = self.named_parameter(place) {
-            for (element, register) in (0..).zip(registers) {
-                let size = self.register_size(register).unwrap_or(0);
-                let value =
-                    self.read_parameter(id, offset.checked_add(element * ty.size())?, ty, size)?;
-                let register = self.destination(register)?;
-                self.code.assign(register, value);
-            }
-            return Some(());
-        }
-        let mut address = self.address(place, transfer.space)?;
-        let registers: Vec<_> = registers
+        let operands = Some(elements(operands)).filter(|all| all.len() == transfer.elements)?;
+        let registers: Vec<_> = operands
             .iter()
-            .map(|register| self.destination(register))
+            .map(|operand| self.destination(operand))
             .collect::<Option<_>>()?;
+        let Some((id, offset)) = self.named_parameter(place) else {
+            return self.load_into(&registers, place, &transfer);
+        };
+        for ((element, operand), register) in (0..).zip(operands).zip(registers) {
+            let offset = offset.checked_add(element * transfer.ty.size())?;
+            let value = self.read_parameter(
+                id,
+                offset,
+                transfer.ty,
+                self.register_size(operand).unwrap_or(0),
+            )?;
+            self.code.assign(register, value);
+        }
+        Some(())
+    }
+
+    pub(super) fn load_into(
+        &mut self,
+        registers: &[Slot],
+        place: &Operand,
+        transfer: &Transfer,
+    ) -> Option<()> {
+        let mut address = self.address(place, transfer.space)?;
         if registers.len() > 1 && registers.contains(&address.base) {
             address.base = self.code.snapshot(address.base);
         }
-        for (element, register) in registers.into_iter().enumerate() {
-            let (access, signed) = (
-                transfer.access(Action::Read, address, element),
-                Integer::bits_of(ty).signed,
-            );
-            let mut load = plain_load(access, signed)?;
+        for (element, &register) in registers.iter().enumerate() {
+            let access = transfer.access(Action::Read, address, element);
+            let mut load = plain_load(access, Integer::bits_of(transfer.ty).signed)?;
             if transfer.is_polled {
                 load = polling_load(load, access);
             }
@@ -93,35 +101,42 @@ impl Decoder<'_> {
 
     pub(super) fn store(&mut self) -> Option<()> {
         let transfer = self.transfer()?;
-        let [place, values, ..] = self.operands else {
+        let [place, operands, ..] = self.operands else {
             return None;
         };
-        let values = Some(elements(values)).filter(|all| all.len() == transfer.elements)?;
-        let values = values
+        let operands = Some(elements(operands)).filter(|all| all.len() == transfer.elements)?;
+        let value = |operand: &Operand| match operand {
+            Operand::Sink => Some(None),
+            _ => self.source(operand, transfer.ty).map(Some),
+        };
+        let values: Vec<_> = operands.iter().map(value).collect::<Option<_>>()?;
+        let Some((id, offset)) = self.named_parameter(place) else {
+            return self.store_from(&values, place, &transfer);
+        };
+        let size = transfer.ty.size();
+        (0..).zip(values).try_for_each(|(element, value)| {
+            self.write_parameter(id, offset.checked_add(element * size)?, size, value?)
+        })
+    }
+
+    /// An element that is `None` is left as it is.
+    pub(super) fn store_from(
+        &mut self,
+        values: &[Option<Slot>],
+        place: &Operand,
+        transfer: &Transfer,
+    ) -> Option<()> {
+        let address = self.address(place, transfer.space)?;
+        for (element, value) in values
             .iter()
             .enumerate()
-            .filter(|(_, value)| **value != Operand::Sink);
-        let Transfer { ty, .. } = transfer;
-        if let Some((id, offset)) = self.named_parameter(place) {
-            for (element, value) in values {
-                let value = self.source(value, ty)?;
-                self.write_parameter(
-                    id,
-                    offset.checked_add(element as u64 * ty.size())?,
-                    ty.size(),
-                    value,
-                )?;
-            }
-            return Some(());
-        }
-        let address = self.address(place, transfer.space)?;
-        for (element, value) in values {
+            .filter_map(|(element, value)| Some((element, (*value)?)))
+        {
             let access = transfer.access(Action::Write, address, element);
             let mut store = plain_store(access)?;
             if transfer.is_polled {
                 store = publishing_store(store, access);
             }
-            let value = self.source(value, ty)?;
             self.code.perform(store, &[address.base, value]);
         }
         Some(())
@@ -141,9 +156,7 @@ impl Decoder<'_> {
                 .ok()
                 .filter(|n| [2, 4, 8].contains(n))
         });
-        let ty = modifiers
-            .take_type()
-            .filter(|ty| !matches!(ty, Type::Pred | Type::B128))?;
+        let ty = modifiers.take_type().filter(|&ty| ty != Type::Pred)?;
         Some(Transfer {
             space,
             ty,
@@ -157,7 +170,7 @@ impl Decoder<'_> {
         self.modifiers.take_with(|word| match word {
             "global" => Some(Space::Global),
             "const" => Some(Space::Const),
-            "shared" | "shared::cta" => Some(Space::Shared),
+            "shared" | "shared::cta" | "shared::cluster" => Some(Space::Shared),
             "local" => Some(Space::Local),
             "param" | "param::entry" | "param::func" => Some(Space::Param),
             _ => None,
@@ -339,8 +352,13 @@ impl Decoder<'_> {
             .take_any(&["cta", "cluster", "gl", "gpu", "sys"])?
             != "cta"
         {
-            self.code
-                .perform(Box::new(|_, _| Ok(fence(Ordering::SeqCst))), &[]);
+            self.code.perform(
+                Box::new(|_, _| {
+                    fence(Ordering::SeqCst);
+                    Ok(())
+                }),
+                &[],
+            );
         }
         Some(())
     }

@@ -26,12 +26,15 @@ mod moves;
 mod operands;
 mod printf;
 mod special;
+mod wide;
 
-use devrt_ptx::{Function, FunctionId, Instruction, Operand};
+use std::collections::HashMap;
+
+use devrt_ptx::{Function, FunctionId, Instruction, Operand, RegisterId};
 
 pub use collective::Collective;
 
-use crate::code::Code;
+use crate::code::{Code, Slot};
 use crate::module::Image;
 use builder::Builder;
 use locals::Locals;
@@ -42,6 +45,8 @@ struct Decoder<'a> {
     function: &'a Function,
     code: Builder,
     locals: Locals,
+    /// The second row of each register of 128 bits.
+    upper_halves: HashMap<RegisterId, Slot>,
     /// Those of the current instruction.
     modifiers: Modifiers<'a>,
     operands: &'a [Operand],
@@ -63,6 +68,7 @@ pub fn decode(image: &Image, id: FunctionId) -> Result<Code, Unsupported> {
         function,
         code: Builder::new(function.registers.len()),
         locals: Locals::default(),
+        upper_halves: HashMap::new(),
         modifiers: Modifiers::default(),
         operands: &[],
     };
@@ -106,6 +112,10 @@ impl<'a> Decoder<'a> {
     fn instruction(&mut self, opcode: &str) -> Option<()> {
         let is_float = self.modifiers.names_a_float();
         match opcode {
+            _ if self.modifiers.has("b128") => self.wide(opcode),
+            "add" | "min" | "max" if self.modifiers.has("s16x2") || self.modifiers.has("u16x2") => {
+                self.integer_pair(opcode)
+            }
             "add" | "sub" | "mul" | "mad" | "fma" | "div" if is_float => {
                 self.float_arithmetic(opcode)
             }

@@ -23,7 +23,7 @@ impl<'a> Modifiers<'a> {
     pub fn names_a_float(&self) -> bool {
         self.0
             .iter()
-            .any(|word| Type::from_name(word).and_then(Format::of).is_some())
+            .any(|&word| word == "f32x2" || Type::from_name(word).and_then(Format::of).is_some())
     }
 
     /// Takes the first word that has a meaning.

@@ -9,7 +9,7 @@ use crate::code::Slot;
 impl Decoder<'_> {
     pub(super) fn mov(&mut self) -> Option<()> {
         self.modifiers.take_any(&["v2", "v4"]);
-        let ty = self.modifiers.take_type().filter(|&ty| ty != Type::B128)?;
+        let ty = self.modifiers.take_type()?;
         let [to, from] = self.operands else {
             return None;
         };

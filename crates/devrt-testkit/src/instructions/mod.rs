@@ -48,7 +48,7 @@ impl TestFile {
         };
         let mut ptx = String::new();
         if !text.lines().any(|line| line.starts_with(".version")) {
-            ptx = format!(".version 8.0 .target sm_{architecture} .address_size 64 ");
+            ptx = format!(".version 8.8 .target sm_{architecture} .address_size 64 ");
         }
         ptx += &text;
         let module = devrt_ptx::parse(&ptx).map_err(|error| error.to_string())?;
