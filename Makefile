@@ -75,9 +75,9 @@ test-install: setup-test
 # ARCHS names the GPUs; ONLY=name keeps only the programs and kernels with that in their name.
 BUNDLE := devrt-gpu-bundle
 gpu-bundle: setup-test setup-upstream
-	cargo build --locked -p devrt -p devrt-testkit --bins
+	cargo build --locked -p devrt -p devrt-testkit --bins --examples
 	rm -rf target/$(BUNDLE) target/$(BUNDLE).tar.xz
-	target/debug/gpu-bundle assemble target/debug target/$(BUNDLE) $(or $(ARCHS),sm_80 sm_90)
+	target/debug/examples/gpu-bundle assemble target/debug target/$(BUNDLE) $(or $(ARCHS),sm_80 sm_90)
 	cd target && tar -c --sort=name $(BUNDLE) | xz --x86 --lzma2=preset=9 >$(BUNDLE).tar.xz
 	test "$$(stat -c %s target/$(BUNDLE).tar.xz)" -lt 55000000
 	cd target && rm -r $(BUNDLE) && tar -xf $(BUNDLE).tar.xz

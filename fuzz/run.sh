@@ -52,7 +52,7 @@ seed_depfile() {
 triple=$(rustc --print host-tuple)
 coverage=-Cllvm-args=-sanitizer-coverage
 RUSTFLAGS="-Cpasses=sancov-module $coverage-level=4 $coverage-inline-8bit-counters $coverage-pc-table $coverage-trace-compares" \
-  cargo build --release --locked --manifest-path fuzz/Cargo.toml --target-dir fuzz/target --target "$triple" --bin "$name"
+  cargo build --release --locked --manifest-path fuzz/Cargo.toml --target-dir fuzz/target --target "$triple" --example "$name"
 
-time "fuzz/target/$triple/release/$name" "$corpus" -artifact_prefix="fuzz/target/$name/" \
+time "fuzz/target/$triple/release/examples/$name" "$corpus" -artifact_prefix="fuzz/target/$name/" \
   -max_total_time="$seconds" -max_len=16384 -timeout=10 -print_final_stats=1

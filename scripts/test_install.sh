@@ -2,7 +2,7 @@
 # Installs the committed tree in each supported way, deletes the sources and all build folders, and
 # then has each installed devrt build the runtime and run a program, from an empty cache.
 #
-# Needs CUDA_HOME. The three builds share their third-party crates, to save time.
+# Needs CUDA_HOME. The builds share their third-party crates, to save time.
 set -euo pipefail
 
 checkout=$(cd "$(dirname "$0")/.." && pwd)
@@ -20,26 +20,27 @@ for kept in "$usual_home"/{registry,config.toml,config}; do
   [[ ! -e $kept ]] || ln -s "$kept" cargo
 done
 
-echo "== cargo install --git"
-cargo install -q --locked --git "file://$work/clone" --root from-git devrt
+echo "== cargo package"
+cargo package -q --locked --workspace --no-verify --manifest-path clone/Cargo.toml
 
-echo "== cargo install --path, packed as a .deb"
-cargo install -q --locked --path clone/crates/devrt --root from-path
-package=$(clone/scripts/build_deb.sh from-path/bin/devrt .)
+echo "== cargo install --git"
+cargo install -q --locked --git "file://$work/clone" --root from-git
+
+echo "== that executable as a .deb"
+package=$(clone/scripts/build_deb.sh from-git/bin/devrt .)
 mkdir from-deb
 dpkg-deb --fsys-tarfile "$package" | tar -x --strip-components=2 -C from-deb
 test -s from-deb/share/man/man1/devrt-run.1.gz
 test -s from-deb/share/bash-completion/completions/devrt
 
-echo "== cargo package"
-cargo package -q --locked --workspace --exclude devrt-testkit --no-verify --manifest-path clone/Cargo.toml
-rm -rf clone
+echo "== cargo install from the packages"
+rm -rf clone cargo/git
 mkdir packages
 patches=()
 for crate in target/package/*.crate; do
   folder=$(basename "$crate" .crate)
   tar -xf "$crate" -C packages
-  [[ $folder == devrt-[0-9]* ]] ||
+  [[ $folder == devrt-[0-9]* || $folder == devrt-testkit-* ]] ||
     patches+=(--config "patch.crates-io.${folder%-*}.path='$work/packages/$folder'")
 done
 cargo install -q "${patches[@]}" --path packages/devrt-[0-9]* --root from-packages
@@ -48,8 +49,8 @@ rm -rf packages target cargo
 for installed in from-*; do
   export XDG_CACHE_HOME=$work/cache-$installed
   devrt=$work/$installed/bin/devrt
-  "$devrt" doctor --device emulator >/dev/null
   test "$("$devrt" run --device emulator answer.c)" = "answer 42"
+  "$devrt" doctor --device emulator >/dev/null
   "$devrt" build --arch sm_80 --out "build-$installed"
   clang-22 -fopenmp --offload-arch=sm_80 -gline-tables-only --config="build-$installed/devrt.cfg" answer.c
   test "$("$devrt" run --device emulator -- ./a.out)" = "answer 42"

@@ -1,6 +1,6 @@
-//! The clang command that turns sources into an offload program.
+//! The clang commands that turn sources into an offload program.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::path::{self, Path, PathBuf};
 use std::process::Command;
 use std::{env, io};
@@ -22,34 +22,57 @@ pub struct Compilation<'a> {
 }
 
 impl Compilation<'_> {
-    pub(crate) fn command(&self, output: &Path) -> Command {
+    /// To be run in order. Objects go beside the program.
+    pub(crate) fn commands(&self, program: &Path) -> Vec<Command> {
+        let has_cxx = self.sources.iter().any(|source| is_cxx(source));
+        let (mut commands, mut inputs) = (Vec::new(), Vec::new());
+        for (index, source) in self.sources.iter().enumerate() {
+            let mut input = as_operand(source);
+            // One command takes only one `-std`.
+            if has_cxx && source.extension() == Some("c".as_ref()) {
+                let object = program.with_file_name(format!("{index}.o"));
+                let mut clang = self.clang(&[input], Language::C);
+                clang.args(["-c", "-Wno-unused-command-line-argument", "-o"]);
+                clang.arg(&object);
+                commands.push(clang);
+                input = object;
+            }
+            inputs.push(input);
+        }
+        let mut link = self.clang(&inputs, if has_cxx { Language::Cxx } else { Language::C });
+        link.args(has_cxx.then_some("--driver-mode=g++")).arg("-lm");
+        // The loader does not look in a private installation of LLVM by itself.
+        for folder in self.library_folders() {
+            link.args(["-Xlinker", "-rpath", "-Xlinker"]).arg(folder);
+        }
+        link.arg("-o").arg(program);
+        commands.push(link);
+        commands
+    }
+
+    fn clang(&self, inputs: &[PathBuf], language: Language) -> Command {
         let mut clang = Command::new(&self.clang.path);
         clang.args(["-fopenmp", &format!("--offload-arch={}", self.arch)]);
         clang.arg("--config").arg(self.config);
         // Line tables make the image carry its PTX, and put source lines into reports.
         clang.args(["-O2", "-gline-tables-only"]);
         clang.args(self.debug.then_some("-fopenmp-target-debug=3"));
-        // With `./` before it, no name can be taken for an option or a response file.
-        clang.args(
-            self.sources
-                .iter()
-                .map(|source| match source.as_os_str().as_encoded_bytes() {
-                    [b'-' | b'@', ..] => Path::new(".").join(source),
-                    _ => source.clone(),
-                }),
-        );
-        clang.args(self.flags).arg("-lm");
-        // Not `clang++`, which would compile C files among them as C++ too.
-        if self.sources.iter().any(|source| is_cxx(source)) {
-            let uses_libcxx = self.flags.iter().any(|flag| flag == "-stdlib=libc++");
-            clang.arg(if uses_libcxx { "-lc++" } else { "-lstdc++" });
-        }
-        // The loader does not look in a private installation of LLVM by itself.
-        for folder in self.library_folders() {
-            clang.args(["-Xlinker", "-rpath", "-Xlinker"]).arg(folder);
-        }
-        clang.arg("-o").arg(output);
+        clang.args(self.renamings()).args(inputs);
+        clang.args(self.flags.iter().filter(|flag| language.takes(flag)));
         clang
+    }
+
+    /// `ptxas` cannot read a line table that has a `"` in a path. The last match wins.
+    fn renamings(&self) -> Vec<String> {
+        let sources: Vec<_> = self.sources.iter().map(|path| as_operand(path)).collect();
+        let here = env::current_dir().ok();
+        let folders = sources.iter().filter_map(|source| source.parent());
+        let paths = here.as_deref().into_iter().chain(folders);
+        paths
+            .chain(sources.iter().map(PathBuf::as_path))
+            .filter_map(|path| path.to_str().filter(|path| path.contains('"')))
+            .map(|path| format!("-fdebug-prefix-map={path}={}", path.replace('"', "'")))
+            .collect()
     }
 
     fn library_folders(&self) -> impl Iterator<Item = PathBuf> {
@@ -62,6 +85,28 @@ impl Compilation<'_> {
         named
             .chain(own_library_folders(self.clang))
             .filter(|folder| folder.is_dir())
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Language {
+    C,
+    Cxx,
+}
+
+impl Language {
+    /// Every flag but the other language's standard.
+    fn takes(self, flag: &OsStr) -> bool {
+        let flag = flag.to_string_lossy();
+        !flag.starts_with("-std=") || flag.contains("++") == (self == Self::Cxx)
+    }
+}
+
+/// With `./` before it, no name can be taken for an option or a response file.
+fn as_operand(source: &Path) -> PathBuf {
+    match source.as_os_str().as_encoded_bytes() {
+        [b'-' | b'@', ..] => Path::new(".").join(source),
+        _ => source.to_owned(),
     }
 }
 

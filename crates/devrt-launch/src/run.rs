@@ -1,8 +1,9 @@
 //! One run of a program, from its temporary folder to the verdict.
 
+use std::fs::File;
 use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitStatus, Stdio};
+use std::process::{Command, ExitStatus};
 use std::time::Duration;
 
 use devrt_cuda::session::{Event, TIMEOUT_STATUS};
@@ -76,17 +77,24 @@ impl Run {
         self.folder.path()
     }
 
-    /// Returns the program, or how clang ended.
+    /// Returns the program, or how clang ended. `messages` takes the place of its stderr.
     pub fn compile(
         &self,
         compilation: &Compilation,
-        messages: Stdio,
+        messages: Option<&File>,
     ) -> Result<Result<PathBuf, ExitStatus>> {
         let program = self.folder().join("a.out");
-        let mut clang = compilation.command(&program);
-        clang.env("TMPDIR", self.folder()).stderr(messages);
-        let Ending { status, .. } = self.supervise(&mut clang, None)?;
-        Ok(status.success().then_some(program).ok_or(status))
+        for mut clang in compilation.commands(&program) {
+            clang.env("TMPDIR", self.folder());
+            if let Some(file) = messages {
+                clang.stderr(file.try_clone().cannot("write in", self.folder())?);
+            }
+            let Ending { status, .. } = self.supervise(&mut clang, None)?;
+            if !status.success() {
+                return Ok(Err(status));
+            }
+        }
+        Ok(Ok(program))
     }
 
     pub fn start(&self, mut command: Command) -> Result<Outcome> {

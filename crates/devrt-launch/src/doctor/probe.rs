@@ -48,7 +48,7 @@ pub fn run_kernel(clang: &Clang, config: &Path, arch: &Arch, choice: Choice) -> 
         flags: &[],
         debug: false,
     };
-    let program = run.compile(&compilation, messages()?.into())?;
+    let program = run.compile(&compilation, Some(&messages()?))?;
     let program = program.map_err(|_| failure(format!("a kernel does not compile for {arch}")))?;
     let mut command = Command::new(program);
     command.stderr(messages()?);

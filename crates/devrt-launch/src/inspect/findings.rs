@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use devrt_toolchain::{Arch, Clang, Diagnostic, Gpu};
 use serde::Serialize;
 
-use super::{FileKind, Format, Inspection};
+use super::{FileKind, Format, Inspection, recursion};
 use crate::device::runs;
 
 /// The first LLVM whose host library reads the cubins of CUDA 13.
@@ -73,6 +73,8 @@ impl Inspection {
         }
         let mut problems: Vec<_> = gpus.iter().filter_map(|gpu| self.mismatch(gpu)).collect();
         problems.dedup_by(|a, b| a.message == b.message);
+        let miscompiled = self.images.iter().find_map(|i| i.miscompiled.as_deref());
+        problems.extend(miscompiled.map(recursion::warning));
         if self.kind != FileKind::Program {
             return problems;
         }

@@ -5,6 +5,7 @@ mod calls;
 mod code_object;
 mod cubin;
 mod findings;
+pub mod recursion;
 
 use std::fs;
 use std::path::Path;
@@ -61,6 +62,9 @@ pub struct Image {
     /// It is a cubin of the layout that came with CUDA 13.
     #[serde(skip)]
     is_new_cubin: bool,
+    /// A function with the fault that [`recursion`] describes.
+    #[serde(skip)]
+    miscompiled: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -128,6 +132,7 @@ impl Image {
             kernels: Vec::new(),
             unreadable: None,
             is_new_cubin: false,
+            miscompiled: None,
         }
     }
 }

@@ -32,6 +32,20 @@ fn another_clang_can_be_chosen() {
 }
 
 #[test]
+fn a_recursion_that_clang_miscompiles_is_reported_or_cured() {
+    let program = build("recursive", v22(), "recursive.c", &[]);
+    for command in ["run --", "inspect"] {
+        finish(devrt(command).arg(&program))
+            .said("miscompiled `descend`")
+            .said("-openmp-opt-disable-deglobalization");
+    }
+    finish(devrt("run").arg(fixture("recursive.c")))
+        .succeeded()
+        .said("compiling again")
+        .printed("digits 1234");
+}
+
+#[test]
 fn clangs_errors_reach_the_user() {
     finish(devrt("run").arg(fixture("mixed.cpp")))
         .exited(1)

@@ -7,11 +7,12 @@ use std::ffi::OsString;
 use std::io::{self, IsTerminal};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitCode, ExitStatus, Stdio};
+use std::process::{Command, ExitCode, ExitStatus};
 use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use devrt_launch::doctor::missing_cuda;
+use devrt_launch::inspect::recursion;
 use devrt_launch::{
     Choice, Compilation, Device, Options, Run, check_flags, check_source, exit_like, locate,
 };
@@ -109,6 +110,9 @@ pub fn run(args: Args) -> Result<ExitCode> {
 fn run_program(name: &OsString, arguments: &[OsString], options: Options) -> Result<ExitStatus> {
     let program = locate(Path::new(name))?;
     let choice = choose(&options, Some(&program))?;
+    recursion::check(&program)
+        .iter()
+        .for_each(report::diagnostic);
     let mut command = Command::new(program);
     command.arg0(name).args(arguments);
     start(&Run::new(options, choice)?, command)
@@ -141,7 +145,7 @@ fn run_sources(args: &Args, options: Options) -> Result<ExitStatus> {
         debug: args.debug,
     };
     let run = Run::new(options, choice)?;
-    match run.compile(&compilation, Stdio::inherit())? {
+    match compile(&run, &compilation)? {
         Ok(program) => {
             let mut command = Command::new(program);
             command.args(&args.command);
@@ -154,6 +158,22 @@ fn run_sources(args: &Args, options: Options) -> Result<ExitStatus> {
         .help("if the fault is not in the sources, `devrt doctor` checks the tools")),
         Err(interrupted) => Ok(interrupted),
     }
+}
+
+/// Compiles a second time if clang has miscompiled a recursive function.
+fn compile(run: &Run, compilation: &Compilation) -> Result<Result<PathBuf, ExitStatus>> {
+    let compiled = run.compile(compilation, None)?;
+    let Some(fault) = compiled.as_deref().ok().and_then(recursion::check) else {
+        return Ok(compiled);
+    };
+    let cure = recursion::CURE.join(" ");
+    let notice = format!("{}; compiling again with `{cure}`", fault.message);
+    report::diagnostic(&Diagnostic::notice(notice));
+    let cured = Compilation {
+        flags: &[compilation.flags, &recursion::CURE.map(OsString::from)].concat(),
+        ..*compilation
+    };
+    run.compile(&cured, None)
 }
 
 fn start(run: &Run, command: Command) -> Result<ExitStatus> {

@@ -1,7 +1,7 @@
 //! Builds the programs, and gathers them with every library that they load.
 
 use std::collections::BTreeSet;
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
@@ -37,7 +37,7 @@ pub fn assemble(tools: &Path, folder: &Path, architectures: &[&'static str]) -> 
     let mut executables = Vec::new();
     for tool in [
         tools.join("devrt"),
-        tools.join("ptx-tests"),
+        tools.join("examples/ptx-tests"),
         env::current_exe()?,
     ] {
         let copy = copy_into(&folder.join("bin"), &tool)?;
@@ -68,6 +68,8 @@ pub fn assemble(tools: &Path, folder: &Path, architectures: &[&'static str]) -> 
     for library in libraries_of(&executables)? {
         copy_into(&folder.join("lib"), &library)?;
     }
+    // The host library opens it by this name too, and must not get the machine's own.
+    symlink("libomp.so.5", folder.join("lib/libomp.so"))?;
     Ok(())
 }
 

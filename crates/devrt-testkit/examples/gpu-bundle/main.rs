@@ -1,7 +1,7 @@
 //! Makes a folder that tests a GPU on a machine with nothing but NVIDIA's driver, and runs there.
 //!
 //! ```text
-//! gpu-bundle assemble TOOLS FOLDER ARCH...   TOOLS holds the built `devrt` and `ptx-tests`
+//! gpu-bundle assemble TOOLS FOLDER ARCH...   TOOLS is cargo's, as `target/debug`
 //! gpu-bundle report [--device emulator]      in that folder, where `./report` calls it
 //! ```
 

@@ -47,8 +47,11 @@ pub fn report(device: &'static str) -> Result<bool> {
     let mut times = Vec::new();
     for benchmark in &suite.benchmarks {
         // The emulator gets the small problem: its time would say nothing about a GPU.
-        let timed = (device == "gpu").then_some("time");
-        let run = finished(session.command(&benchmark.path).args(timed).output()?).checked();
+        let mut command = match device {
+            "gpu" => session.timed_command(&benchmark.path),
+            _ => session.command(&benchmark.path),
+        };
+        let run = finished(command.output()?).checked();
         times.push(run.as_ref().ok().and_then(microseconds));
         session.tell(benchmark.path.display(), run.map(drop));
     }
@@ -90,6 +93,14 @@ impl Session {
     fn command(&self, program: impl AsRef<Path>) -> Command {
         let mut command = devrt_run(self.device, &self.arch);
         command.arg("bin/start").arg(program.as_ref());
+        command
+    }
+
+    /// Without the profile by which `devrt run` sees launches, which would slow only OpenMP's.
+    fn timed_command(&self, benchmark: &Path) -> Command {
+        let mut command = devrt_run(self.device, &self.arch);
+        command.args(["env", "-u", "LIBOMPTARGET_PROFILE", "bin/start"]);
+        command.arg(benchmark).arg("time");
         command
     }
 
