@@ -50,6 +50,8 @@ pub struct Block<'a> {
     /// Instructions towards [`LONG_TURN`] and [`IDLE_TURN`].
     with_turn: u64,
     without_need: u64,
+    /// With a seed: the instructions until the next block has its turn.
+    turn_left: u64,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -59,8 +61,10 @@ pub enum Pause {
     NeedsTurn,
     /// It has no more need of the turn for now.
     Independent,
-    /// It may be waiting for another block.
-    Waiting,
+    /// It has had the turn for long, and may be waiting for another block.
+    Overdue,
+    /// All its threads spin or wait.
+    Idle,
     /// It will repeat itself until something else writes.
     Stuck,
 }
@@ -85,9 +89,10 @@ impl<'a> Block<'a> {
             live: 0,
             blocked: 0,
             random: Rng::with_seed(0),
-            probes: Probes::default(),
+            probes: Probes::new(0),
             with_turn: 0,
             without_need: 0,
+            turn_left: 0,
         }
     }
 
@@ -105,13 +110,16 @@ impl<'a> Block<'a> {
         self.blocked = 0;
         self.random
             .seed(mix(context.options.seed.unwrap_or(0), mix(0, index)));
-        self.probes = Probes::default();
+        self.probes = Probes::new(self.warps.len());
         (self.with_turn, self.without_need) = (0, 0);
     }
 
     pub fn run(&mut self, worker: &mut Worker<'a>, has_turn: bool) -> Pause {
         let context = worker.context;
         self.state.has_turn = has_turn;
+        if context.options.seed.is_some() {
+            self.turn_left = SLICE >> self.random.u32(..12);
+        }
         while self.fault.is_none() && !context.is_stopped() {
             let start = worker.counters.warp_instructions;
             let outcome = self.round(worker);
@@ -151,11 +159,15 @@ impl<'a> Block<'a> {
         } else {
             self.without_need + issued
         };
-        if is_idle || self.with_turn >= LONG_TURN {
+        if is_idle {
             self.with_turn = 0;
-            Some(Pause::Waiting)
+            Some(Pause::Idle)
+        } else if self.with_turn >= LONG_TURN {
+            self.with_turn = 0;
+            Some(Pause::Overdue)
         } else if context.options.seed.is_some() {
-            self.random.bool().then_some(Pause::NeedsTurn)
+            self.turn_left = self.turn_left.saturating_sub(issued);
+            (self.turn_left == 0).then_some(Pause::NeedsTurn)
         } else {
             (self.without_need >= IDLE_TURN && self.state.watch.is_none())
                 .then_some(Pause::Independent)

@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 const STUCK_TURNS: usize = 16;
 /// A thread that uses the processor may be computing what it will write, or spinning in a wait for
 /// this kernel. It gets this many times the patience.
-const BUSY_FACTOR: u32 = 8;
+const BUSY_FACTOR: u32 = 5;
 
 /// A time in which nothing on the device has got anywhere.
 pub struct Standstill {

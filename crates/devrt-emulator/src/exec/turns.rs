@@ -1,12 +1,12 @@
 //! Which block runs next, and with what right.
 //!
 //! Blocks run side by side on all cores until one does something that another could notice: an
-//! atomic or volatile access to global memory, `malloc`, `printf`, or a fault. For that it needs the
+//! atomic or volatile access to global memory, a fence, `malloc`, `printf`, or a fault. For that it needs the
 //! turn, which one block has at a time, in an order that does not depend on timing. So a launch is
 //! parallel where its blocks are independent, and is repeatable even where they are not.
 //!
-//! The turn goes round the resident blocks. There is one at first, and one more each time that a
-//! block seems to wait for another, up to what the card can hold.
+//! The turn goes round the resident blocks. There is one at first, and more are let in when these
+//! seem to wait for another, up to what the card can hold.
 //!
 //! Blocks are numbered here in the order in which they start. This module takes no locks.
 
@@ -42,6 +42,8 @@ pub struct Turns<B> {
     is_taken: bool,
     wanted_residents: usize,
     max_residents: usize,
+    /// Turns in a row in which a block did nothing but wait.
+    idle_turns: usize,
     /// The most blocks that may have started without being resident.
     lookahead: usize,
 }
@@ -58,6 +60,7 @@ impl<B> Turns<B> {
             is_taken: false,
             wanted_residents: *residents.start(),
             max_residents: *residents.end(),
+            idle_turns: 0,
             lookahead,
         }
     }
@@ -113,16 +116,16 @@ impl<B> Turns<B> {
 
     /// Takes a block back from a worker, and returns it if it has finished.
     pub fn pause(&mut self, number: u64, block: B, had_turn: bool, pause: Pause) -> Option<B> {
-        self.is_taken &= !had_turn;
+        if had_turn {
+            self.is_taken = false;
+            self.want_residents_after(pause);
+        }
         if pause == Pause::Finished {
             self.unfinished.remove(&number);
             return Some(block);
         }
         if had_turn {
             self.resident.push_back(number);
-            if matches!(pause, Pause::Waiting | Pause::Stuck) {
-                self.wanted_residents = self.max_residents.min(self.wanted_residents + 1);
-            }
         }
         let state = if pause == Pause::Independent {
             self.awaiting_worker.push(number);
@@ -132,6 +135,21 @@ impl<B> Turns<B> {
         };
         self.unfinished.insert(number, state);
         None
+    }
+
+    /// Waiting for a resident block, such as one that holds a lock, is no reason to let in more.
+    fn want_residents_after(&mut self, pause: Pause) {
+        self.idle_turns = if matches!(pause, Pause::Idle | Pause::Stuck) {
+            self.idle_turns + 1
+        } else {
+            0
+        };
+        let more = match pause {
+            Pause::Overdue => 1,
+            _ if self.idle_turns > self.resident.len() => std::mem::take(&mut self.idle_turns),
+            _ => 0,
+        };
+        self.wanted_residents = self.max_residents.min(self.wanted_residents + more);
     }
 
     fn ahead(&self) -> usize {

@@ -13,7 +13,8 @@ use super::schedule::Group;
 use super::warp::Warp;
 use crate::row::{LANES, Mask, lanes_of, mix};
 
-const FIRST_INTERVAL: u64 = 1 << 20;
+/// For each warp of the block.
+const FIRST_INTERVAL: u64 = 1 << 15;
 const LAST_INTERVAL: u64 = 1 << 27;
 
 /// When a block is watched next, in instructions.
@@ -22,16 +23,14 @@ pub struct Probes {
     interval: u64,
 }
 
-impl Default for Probes {
-    fn default() -> Self {
+impl Probes {
+    pub fn new(warps: usize) -> Self {
         Self {
             effort: 0,
-            interval: FIRST_INTERVAL,
+            interval: FIRST_INTERVAL * warps as u64,
         }
     }
-}
 
-impl Probes {
     /// Starts or ends a watch as is due, after a round of the block's warps.
     #[inline(always)]
     pub fn is_stuck(
@@ -55,7 +54,7 @@ impl Probes {
                 };
             }
             None => {
-                let allowance = self.interval / 256 + (8 * LANES * warps.len()) as u64;
+                let allowance = self.interval / 256;
                 *watch = Some(Box::new(Watch {
                     allowance,
                     ..Watch::default()

@@ -208,34 +208,3 @@ pub fn rounding(word: &str) -> Option<Round> {
         _ => None,
     }
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_quick_fma_agrees_with_soft_float() {
-        let mut random = fastrand::Rng::with_seed(1);
-        for _ in 0..100_000 {
-            // Few bits set and near exponents, so that ties and cancellation are common.
-            let mut number = || {
-                u64::from(
-                    random.u32(..) & random.u32(..) & 0x807f_ffff | random.u32(100..150) << 23,
-                )
-            };
-            let [a, b, c] = [number(), number(), number()];
-            for round in [
-                Round::TowardZero,
-                Round::TowardNegative,
-                Round::TowardPositive,
-            ] {
-                let soft = read::<Single>(a).mul_add_r(read(b), read(c), round).value;
-                assert_eq!(
-                    u128::from(Format::F32.fused(a, b, c, round)),
-                    soft.to_bits(),
-                    "{a:x} {b:x} {c:x}"
-                );
-            }
-        }
-    }
-}

@@ -343,7 +343,8 @@ impl Decoder<'_> {
         Some(())
     }
 
-    /// Threads of a block share a host thread, so only wider scopes need anything done.
+    /// Threads of a block share a host thread, so only wider scopes need anything done. Those take
+    /// the turn, since the plain accesses around them may be how blocks talk to each other.
     pub(super) fn fence(&mut self) -> Option<()> {
         self.modifiers
             .take_any(&["sc", "acq_rel", "acquire", "release"]);
@@ -353,9 +354,9 @@ impl Decoder<'_> {
             != "cta"
         {
             self.code.perform(
-                Box::new(|_, _| {
+                Box::new(|lanes, _| {
                     fence(Ordering::SeqCst);
-                    Ok(())
+                    lanes.take_turn()
                 }),
                 &[],
             );

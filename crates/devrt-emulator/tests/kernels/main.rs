@@ -1,5 +1,6 @@
 //! Tests of the emulator through its own interface, on small kernels in PTX.
 
+mod arithmetic;
 mod counts;
 mod faults;
 mod never_panics;

@@ -24,7 +24,8 @@ fn threads_wait_for_later_lanes_warps_and_blocks() {
 #[test]
 fn a_spin_with_plain_loads_or_a_counter_lets_its_neighbour_run() {
     for spin in [
-        "ld.u32 y, [out]; membar.gl;",
+        "ld.u32 y, [out];",
+        "ld.u32 y, [out]; add.u32 z, z, 1; st.u32 [out+4], z; membar.gl;",
         "ld.volatile.u32 y, [out]; add.u32 z, z, 1; st.u32 [out+4], z;",
     ] {
         for (blocks, threads) in [(1, 2), (2, 1)] {
