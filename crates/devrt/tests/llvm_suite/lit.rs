@@ -123,6 +123,8 @@ impl Setup {
                 .host_libraries()
                 .map(|folder| ("LD_LIBRARY_PATH", folder)),
         );
+        // Some tests want more host threads than a small machine would grant.
+        run.env("KMP_TEAMS_THREAD_LIMIT", "256");
         let output = run.output().map_err(|error| error.to_string())?;
 
         let Some(results) = read_json(&results) else {
