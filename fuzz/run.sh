@@ -37,7 +37,7 @@ seed_ir() {
 seed_bitcode() {
   local clang
   for clang in clang-19 clang-22; do
-    "$clang" --target=nvptx64-nvidia-cuda -march=sm_80 -w -c -emit-llvm crates/devrt/tests/running/fixtures/twice.c \
+    "$clang" --target=nvptx64-nvidia-cuda -march=sm_80 --cuda-feature=+ptx70 -w -c -emit-llvm crates/devrt/tests/running/fixtures/twice.c \
       -o "$corpus/$clang.bc"
   done
 }

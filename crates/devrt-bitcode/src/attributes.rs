@@ -34,7 +34,7 @@ pub fn replace_attributes(file: &[u8], replacements: &[Replacement]) -> Option<V
     let pointer = contents
         .iter()
         .filter_map(Entry::record)
-        .find(|record| record.values.first() == Some(&SYMBOLS_OFFSET))?;
+        .find(|record| record.values.first() == Some(&SYMBOLS_OFFSET) && record.last.len() == 32)?;
     (groups.body.end <= symbols.body.start && pointer.last.end <= symbols.body.start * 8)
         .then_some(())?;
 

@@ -86,14 +86,18 @@ impl Driver {
         }
     }
 
-    /// Ends the process with a report. Exit handlers are skipped, since they would use the device.
+    /// Ends the process with a report, and leaves `status` for `devrt run` to exit with. The
+    /// process itself aborts, as its host library makes it do after a fault on a GPU.
     pub fn stop(&self, status: u8, report: impl Display) -> ! {
         static FIRST_REPORT: Mutex<()> = Mutex::new(());
         let _held_until_exit = lock(&FIRST_REPORT);
         console::report("error", report);
         _ = self.session.record(&session::Event::Stopped(status));
-        // SAFETY: `_exit` may be called from any thread at any time.
-        unsafe { libc::_exit(status.into()) }
+        // SAFETY: this option takes one integer. A core dump would show only the emulator.
+        unsafe { libc::prctl(libc::PR_SET_DUMPABLE, 0) };
+        // SAFETY: the default action is valid for every signal. A handler would bury the report.
+        unsafe { libc::signal(libc::SIGABRT, libc::SIG_DFL) };
+        std::process::abort()
     }
 }
 

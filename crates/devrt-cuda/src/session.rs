@@ -38,7 +38,7 @@ pub enum Event {
     /// A process has begun its first launch.
     Launched,
     Finished(Stats),
-    /// The driver has printed a report and is ending its process with this status.
+    /// The driver has printed a report and is aborting its process; the run ends with this status.
     Stopped(u8),
 }
 

@@ -157,11 +157,14 @@ impl Run {
         }
         // A report has said why nothing more was launched.
         outcome.launched = (launched || stopped.is_none()).then_some(launched);
-        if let Some(status) = stopped.filter(|_| outcome.status.success()) {
+        let was_interrupted = ending.status.signal().is_some_and(|s| s != libc::SIGABRT);
+        if let Some(status) = stopped.filter(|_| !was_interrupted) {
+            if ending.status.success() {
+                let message = "the emulator stopped a process that the program started";
+                let error = Diagnostic::error(message).note("the report is on that one's stderr");
+                outcome.diagnostics.push(error);
+            }
             outcome.status = exit_status(status);
-            outcome.diagnostics.push(Diagnostic::error(
-                "the emulator stopped a process that the program started, with a report on its stderr",
-            ));
         }
         if let Some(file) = stats {
             file.write(journal.launches()?)?;

@@ -89,7 +89,11 @@ fn quick_trial(setup: Setup, test: &'static str) -> Trial {
 fn whole_suite_trial(setup: Setup, test: String) -> Trial {
     Trial::ignorable_test(format!("{}::{test}", setup.name), move || {
         let exclusion = exclusions::reason(setup.name, &test);
-        let (outcome, result) = match (setup.run(&WORKSHOP, &test)?, exclusion) {
+        let verdict = match exclusion {
+            Some(reason) if reason.starts_with("Not run") => Verdict::Failed(reason.to_owned()),
+            _ => setup.run(&WORKSHOP, &test)?,
+        };
+        let (outcome, result) = match (verdict, exclusion) {
             (Verdict::NotForNvidia, _) => ("are not meant to pass here", Ok(Completion::ignored())),
             (Verdict::Failed(_), Some(reason)) => (
                 "fail and are excluded",

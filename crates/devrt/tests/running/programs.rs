@@ -79,7 +79,9 @@ fn a_host_pointer_suggests_a_map_clause() {
 #[test]
 fn a_script_cannot_swallow_a_fault() {
     let mut run = devrt("run -- sh -c");
-    finish(run.arg("\"$0\" overrun; true").arg(&*SCENES)).exited(70);
+    finish(run.arg("\"$0\" overrun; echo status $?").arg(&*SCENES))
+        .exited(70)
+        .printed("status 134");
 }
 
 #[test]
