@@ -1,5 +1,5 @@
 // Locals shared with a region may be huge or sized at run time, and their memory is given back.
-// flags: -mllvm -openmp-opt-shared-limit=1024
+// flags: -mllvm -openmp-opt-disable-deglobalization
 // env: LIBOMPTARGET_HEAP_SIZE=1048576
 #include "check.h"
 #include <stdlib.h>

@@ -5,19 +5,16 @@
 enum { N = 100, ROUNDS = 4 };
 
 #pragma omp declare target
-int sum;
-double weight;
-
-static void reduce_twice(void) {
+static void reduce_twice(int *sum, double *weight) {
   for (int round = 0; round < ROUNDS; round++) {
-#pragma omp for reduction(+ : sum) nowait
+#pragma omp for reduction(+ : sum[0]) nowait
     for (int i = 0; i < N; i++)
-      sum += i;
-#pragma omp for reduction(+ : weight) schedule(dynamic, 7)
+      sum[0] += i;
+#pragma omp for reduction(+ : weight[0]) schedule(dynamic, 7)
     for (int i = 0; i < N; i++)
-      weight += 0.5;
-    CHECK_EQ(sum, (round + 1) * N * (N - 1) / 2);
-    CHECK(weight == (round + 1) * N / 2);
+      weight[0] += 0.5;
+    CHECK_EQ(*sum, (round + 1) * N * (N - 1) / 2);
+    CHECK(*weight == (round + 1) * N / 2);
 #pragma omp barrier
   }
 }
@@ -28,9 +25,10 @@ int main(void) {
   int rounds = 0;
 #pragma omp target teams num_teams(1) thread_limit(256) map(to : sizes) map(tofrom : rounds)
   for (int k = 0; k < LENGTH(sizes); k++) {
-    sum = weight = 0;
+    int sum = 0;
+    double weight = 0;
 #pragma omp parallel num_threads(sizes[k])
-    reduce_twice();
+    reduce_twice(&sum, &weight);
     rounds += weight / (N / 2);
   }
   CHECK_EQ(rounds, ROUNDS * LENGTH(sizes));

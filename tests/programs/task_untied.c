@@ -1,4 +1,5 @@
-// An untied task resumes after each scheduling point with its locals intact, however many it has.
+// An untied task resumes after each scheduling point with its private variables intact, however
+// many points it has. On a GPU, clang does not keep the variables declared inside it.
 #include "check.h"
 
 enum { THREADS = 34, POINTS = 300 };
@@ -7,17 +8,16 @@ int main(void) {
   int totals[THREADS] = {0};
 #pragma omp target parallel num_threads(THREADS) map(tofrom : totals)
   {
-    int id = omp_get_thread_num();
-#pragma omp task untied firstprivate(id)
+    int id = omp_get_thread_num(), total = id, point = 0;
+#pragma omp task untied firstprivate(id, total, point)
     {
-      int total = id;
 #pragma omp task untied
       {
         ATOMIC_ADD(totals[id], 1000);
 #pragma omp taskyield
         ATOMIC_ADD(totals[id], 1000);
       }
-      for (int point = 0; point < POINTS; point++) {
+      for (; point < POINTS; point++) {
 #pragma omp taskyield
         total++;
       }

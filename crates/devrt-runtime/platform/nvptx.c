@@ -14,7 +14,11 @@ PRIMITIVE u32 gpu_has_counted_barrier(void) { return 1; }
 
 PRIMITIVE u64 gpu_active_lanes(void) { return __nvvm_activemask(); }
 PRIMITIVE u64 gpu_ballot(u64 lanes, u32 vote) { return __nvvm_vote_ballot_sync(lanes, vote); }
-PRIMITIVE void gpu_sync_lanes(u64 lanes) { __nvvm_bar_warp_sync(lanes); }
+// The optimiser does not know that this instruction orders memory, hence the fence.
+PRIMITIVE void gpu_sync_lanes(u64 lanes) {
+  __nvvm_bar_warp_sync(lanes);
+  __nvvm_membar_cta();
+}
 PRIMITIVE u32 gpu_shuffle(u64 lanes, u32 value, u32 source) {
   return __nvvm_shfl_sync_idx_i32(lanes, value, source, 31);
 }

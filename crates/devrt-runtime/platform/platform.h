@@ -11,6 +11,8 @@ PRIMITIVE u32 gpu_clang_major(void) { return __clang_major__; }
 PRIMITIVE u32 gpu_is_debug(void) { return DEVRT_DEBUG; }
 PRIMITIVE u32 gpu_sees_whole_program(void) { return DEVRT_WHOLE_PROGRAM; }
 
+PRIMITIVE void *gpu_disguise(void *pointer, u64 zero) { return __builtin_align_down(pointer, zero + 1); }
+
 typedef u32 halves __attribute__((vector_size(8)));
 PRIMITIVE u64 gpu_join(u32 low, u32 high) { return (u64)(halves){low, high}; }
 

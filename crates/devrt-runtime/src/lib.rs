@@ -12,7 +12,6 @@
 //! - No thread reads another's stack.
 #![cfg_attr(not(test), no_std)]
 #![cfg_attr(not(gpu), allow(dead_code))]
-#![recursion_limit = "300"] // for `outlined::MAX_ARGUMENTS`
 
 #[macro_use]
 mod storage;

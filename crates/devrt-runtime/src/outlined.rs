@@ -56,43 +56,59 @@ pub struct Body(extern "C" fn());
 impl Body {
     /// Once inlined, the count is a constant and one call is left.
     ///
+    /// The tests go four counts at a time. A `match` with all reads in each arm would be huge, and
+    /// a plain chain takes the OpenMPOpt pass a round for each link: it miscompiles after 256.
+    ///
     /// # Safety
     /// The body takes exactly these arguments.
     #[inline(always)]
     pub unsafe fn call<P: Platform>(self, mut thread_number: u32, arguments: Arguments) {
         let (count, mut bound) = (arguments.count::<P>(), 0);
         let (thread_number, bound) = (&raw mut thread_number, &raw mut bound);
+        let all = arguments.first.cast::<[Argument; MAX_ARGUMENTS]>();
 
         macro_rules! one_argument {
-            ($name:ident) => {
+            ($value:expr) => {
                 Argument
             };
         }
-        // Calls the body if the arguments read so far are all; otherwise reads one more.
-        macro_rules! call_or_read {
-            ($index:expr; $($read:ident)*; $($next:ident $($rest:ident)*)?) => {
-                if count == $index {
-                    type Exact = extern "C" fn(*mut u32, *mut u32 $(, one_argument!($read))*);
-                    // SAFETY: the caller vouches that this is the body's type.
-                    let body = unsafe { core::mem::transmute::<extern "C" fn(), Exact>(self.0) };
-                    return body(thread_number, bound $(, $read)*);
-                }
-                call_or_read!(@read $index; $($read)*; $($next $($rest)*)?);
+        macro_rules! read {
+            ($index:literal) => {
+                // SAFETY: only those below the count are read, and no reference is made.
+                unsafe { (*all)[$index] }
             };
-            (@read $index:expr; $($read:ident)*; $next:ident $($rest:ident)*) => {
-                let $next = arguments.get(const { $index });
-                call_or_read!($index + 1; $($read)* $next; $($rest)*);
-            };
-            (@read $index:expr; $($read:ident)*;) => {};
         }
-        call_or_read!(0;;
-            a0 a1 a2 a3 a4 a5 a6 a7 a8 a9 a10 a11 a12 a13 a14 a15 a16 a17 a18 a19 a20 a21
-            a22 a23 a24 a25 a26 a27 a28 a29 a30 a31 a32 a33 a34 a35 a36 a37 a38 a39 a40 a41
-            a42 a43 a44 a45 a46 a47 a48 a49 a50 a51 a52 a53 a54 a55 a56 a57 a58 a59 a60 a61
-            a62 a63 a64 a65 a66 a67 a68 a69 a70 a71 a72 a73 a74 a75 a76 a77 a78 a79 a80 a81
-            a82 a83 a84 a85 a86 a87 a88 a89 a90 a91 a92 a93 a94 a95 a96 a97 a98 a99 a100
-            a101 a102 a103 a104 a105 a106 a107 a108 a109 a110 a111 a112 a113 a114 a115 a116
-            a117 a118 a119 a120 a121 a122 a123 a124 a125 a126 a127
+        macro_rules! call {
+            ($($value:expr),*) => {{
+                type Exact = extern "C" fn(*mut u32, *mut u32 $(, one_argument!($value))*);
+                // SAFETY: the caller vouches that this is the body's type.
+                let body = unsafe { core::mem::transmute::<extern "C" fn(), Exact>(self.0) };
+                return body(thread_number, bound $(, $value)*);
+            }};
+        }
+        macro_rules! call_or_read {
+            ($($had:ident)*;) => { call!($($had),*) };
+            ($($had:ident)*; $a:tt $b:tt $c:tt $d:tt $($rest:tt)*) => {
+                match count {
+                    $a => call!($($had),*),
+                    $b => call!($($had,)* read!($a)),
+                    $c => call!($($had,)* read!($a), read!($b)),
+                    $d => call!($($had,)* read!($a), read!($b), read!($c)),
+                    _ => {}
+                }
+                let (a, b, c, d) = (read!($a), read!($b), read!($c), read!($d));
+                call_or_read!($($had)* a b c d; $($rest)*)
+            };
+        }
+        call_or_read!(;
+            0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15
+            16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31
+            32 33 34 35 36 37 38 39 40 41 42 43 44 45 46 47
+            48 49 50 51 52 53 54 55 56 57 58 59 60 61 62 63
+            64 65 66 67 68 69 70 71 72 73 74 75 76 77 78 79
+            80 81 82 83 84 85 86 87 88 89 90 91 92 93 94 95
+            96 97 98 99 100 101 102 103 104 105 106 107 108 109 110 111
+            112 113 114 115 116 117 118 119 120 121 122 123 124 125 126 127
         );
     }
 }

@@ -42,7 +42,7 @@ pub fn page(number: usize) -> *mut u8 {
 }
 
 /// At least 16-byte aligned. Stops the kernel rather than return null.
-#[inline(always)]
+#[inline(never)]
 pub fn allocate<P: Platform>(size: usize) -> *mut u8 {
     if size <= PAGE_SIZE
         && let Some(number) = claim::<P>(PROBES)
@@ -65,7 +65,7 @@ pub fn allocate<P: Platform>(size: usize) -> *mut u8 {
 
 /// # Safety
 /// `block` came from `allocate(size)` or is a claimed page, and is not used again.
-#[inline(always)]
+#[inline(never)]
 pub unsafe fn release<P: Platform>(block: *mut u8, size: usize) {
     let number = block.addr().wrapping_sub(page(0).addr()) / PAGE_SIZE;
     if size <= PAGE_SIZE && number < PAGE_COUNT {

@@ -1,5 +1,6 @@
 //! Loops whose iterations each thread works out for itself, with no shared state.
 
+use crate::environment::Mode;
 use crate::mapping;
 use crate::partition::{Index, Range, Share, Sharer};
 use crate::platform::Platform;
@@ -55,7 +56,18 @@ pub fn share_among_teams<P: Platform, T: Index>(
     schedule: u32,
     chunk: T,
 ) -> Share<T> {
-    share(range, team::<P>(), schedule, chunk)
+    let mut share = share(range, team::<P>(), schedule, chunk);
+    // In an SPMD kernel clang gives each thread its own copy of a `lastprivate` variable, and each
+    // that is told so copies it out. Only one has the value: this, under the default schedule.
+    if Role::current::<P>().sequential_mode() == Some(Mode::Spmd) {
+        let place_in_chunk = match schedule::plain(schedule) {
+            schedule::DISTRIBUTE => share.chunk.span(),
+            _ => range.span() % chunk.as_chunk(),
+        };
+        share.has_last_iteration &=
+            place_in_chunk % P::block_size().into() == P::thread_id().into();
+    }
+    share
 }
 
 #[inline(always)]

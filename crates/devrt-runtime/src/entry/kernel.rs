@@ -8,6 +8,7 @@ use super::{At, role};
 use crate::environment::{KernelEnvironment, Mode};
 use crate::gpu::Gpu;
 use crate::kernel::{self, Duty};
+use crate::locals;
 use crate::outlined::{Argument, Arguments, Body, Wrapper};
 use crate::parallel::Region;
 use crate::platform::Platform;
@@ -34,6 +35,7 @@ export! {
         if __kmpc_is_spmd_exec_mode() == 0 {
             kernel::dismiss_workers();
         }
+        locals::free_retired::<Gpu>();
     }
 
     #[inline(never)]
@@ -42,6 +44,7 @@ export! {
         region.is_some() && kernel::join_published_region::<Gpu>()
     }
 
+    /// Weak, or the call to it would go when it is empty.
     #[inline(never)]
     "weak" fn __kmpc_kernel_end_parallel() {
         kernel::leave_published_region::<Gpu>();

@@ -7,35 +7,74 @@ use core::ffi::c_char;
 
 use super::kernel::parallel;
 use super::{At, loops};
-use crate::gpu::{Gpu, gpu_dynamic_shared};
+use crate::gpu::{Gpu, gpu_disguise, gpu_dynamic_shared};
 use crate::kernel;
 use crate::outlined::{Argument, Body, Wrapper};
 use crate::platform::Platform;
 use crate::reduction::{GatherWarps, List, Shuffle};
 use crate::teams_reduction::{Reduction, Transfer};
 
-// Up to LLVM 21.
-export! {
-    "inline" fn __kmpc_parallel_51(
-        _: At, _: u32, condition: i32, threads: i32, _bind: i32,
-        body: Body, wrapper: Option<Wrapper>, arguments: *const Argument, count: usize,
-    ) {
-        parallel(condition, threads, body, wrapper, arguments, count, 0);
-    }
+#[unsafe(export_name = "__kmpc_parallel_51$before22")]
+#[unsafe(link_section = "inline")]
+extern "C" fn parallel_51(
+    _: At,
+    _: u32,
+    condition: i32,
+    threads: i32,
+    bind: i32,
+    body: Body,
+    wrapper: Option<Wrapper>,
+    arguments: *const Argument,
+    count: usize,
+) {
+    parallel(
+        condition,
+        threads,
+        disguise(body, bind),
+        wrapper,
+        arguments,
+        count,
+        0,
+    );
+}
 
+#[unsafe(export_name = "__kmpc_parallel_60$from22")]
+#[unsafe(link_section = "inline")]
+extern "C" fn parallel_60(
+    _: At,
+    _: u32,
+    condition: i32,
+    threads: i32,
+    bind: i32,
+    body: Body,
+    wrapper: Option<Wrapper>,
+    arguments: *const Argument,
+    count: usize,
+    strict: i32,
+) {
+    parallel(
+        condition,
+        threads,
+        disguise(body, bind),
+        wrapper,
+        arguments,
+        count,
+        strict,
+    );
+}
+
+/// If the pass can tell which functions reach the runtime, it calls each of them for each number of
+/// arguments, and all those calls are inlined. The disguise is gone once the entry point is inlined.
+#[inline(always)]
+fn disguise(body: Body, bind: i32) -> Body {
+    gpu_disguise(body, ((bind + 1) >> 8) as u64)
+}
+
+// Up to LLVM 19.
+export! {
     fn __llvm_omp_vprintf(format: *const c_char, arguments: *const u64, _size: u32) -> i32 {
         // SAFETY: the arguments are those of the user's `printf`.
         unsafe { Gpu::print(format, arguments) }
-    }
-}
-
-// From LLVM 22.
-export! {
-    "inline" fn __kmpc_parallel_60(
-        _: At, _: u32, condition: i32, threads: i32, _bind: i32,
-        body: Body, wrapper: Option<Wrapper>, arguments: *const Argument, count: usize, strict: i32,
-    ) {
-        parallel(condition, threads, body, wrapper, arguments, count, strict);
     }
 }
 

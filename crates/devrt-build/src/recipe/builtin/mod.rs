@@ -100,12 +100,13 @@ impl Variant<'_> {
             self.c_compiler().input(&variadic),
         );
         let rust = self.retarget(engine, &name)?;
-        // Only the pre-link pipeline keeps assumptions. Loops are left for the program's own
+        // Only the pre-link pipeline keeps assumptions. Loops and most inlining are left for the program's own
         // optimisation, which knows the architecture.
         let optimise = self
             .clang()
             .args([
-                "-O2",
+                "-O1",
+                "-mllvm=-inline-threshold=25",
                 "-flto",
                 "-fno-unroll-loops",
                 "-fno-vectorize",
