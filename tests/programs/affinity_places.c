@@ -1,4 +1,5 @@
 // The place queries agree that threads are not bound.
+// upstream: it gives 1024 processors for a place that does not exist
 #include "check.h"
 
 int main(void) {

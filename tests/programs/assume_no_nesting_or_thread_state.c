@@ -1,5 +1,6 @@
 // Programs that keep the promises of the two state assumptions give the same results.
 // flags: -fopenmp-assume-no-nested-parallelism -fopenmp-assume-no-thread-state
+// upstream: its dynamic loops wait at a barrier for threads of the block that are not in the team
 #include "plain_kernels.h"
 
 int main(void) {

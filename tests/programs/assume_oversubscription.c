@@ -1,5 +1,6 @@
 // Programs with a thread for every iteration may say so, and give the same results.
 // flags: -fopenmp-assume-teams-oversubscription -fopenmp-assume-threads-oversubscription
+// upstream: its dynamic loops wait at a barrier for threads of the block that are not in the team
 #include "plain_kernels.h"
 
 int main(void) {

@@ -1,4 +1,5 @@
 // Threads of one warp may reach a barrier along different paths.
+// upstream: in SPMD mode, threads outside a smaller team run on and are counted at its barriers
 #include "check.h"
 
 enum { THREADS = 50, STEPS = 6 };

@@ -1,4 +1,5 @@
 // With cancellation off, as it is by default, `cancel` abandons nothing.
+// upstream: in generic mode, it rounds a team down to whole warps
 #include "check.h"
 
 enum { THREADS = 34, N = 50 };

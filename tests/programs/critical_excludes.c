@@ -1,4 +1,5 @@
 // A critical section has one occupant at a time, and sections of different names may nest.
+// upstream: in generic mode, it rounds a team down to whole warps
 #include "check.h"
 
 enum { TEAMS = 3, THREADS = 37, ROUNDS = 2 };

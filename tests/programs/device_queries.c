@@ -1,4 +1,5 @@
 // The device knows which it is, and its clock runs forward.
+// upstream: its omp_get_initial_device is -1
 #include "check.h"
 
 int main(void) {

@@ -1,4 +1,5 @@
 // Entry points that only other front ends call do what those expect.
+// upstream: with LTO, a thread reads memory that nothing has written
 #include "check.h"
 
 #pragma omp declare target

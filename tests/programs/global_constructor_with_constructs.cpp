@@ -1,5 +1,6 @@
 // A global's constructor may hold a region, a loop, a task and escaping locals, though no kernel
 // has set the team up.
+// upstream: in a constructor, it reads team state that nothing has set
 #include "check.h"
 
 #pragma omp declare target

@@ -1,6 +1,7 @@
 // Outside any region, single, master, barrier and a loop act for a team of one, also when every
 // thread of a converted kernel runs them.
 // remark: Transformed generic-mode kernel to SPMD-mode
+// upstream: in generic mode, it rounds a team down to whole warps
 #include "check.h"
 
 enum { N = 20 };

@@ -1,6 +1,7 @@
 // A worker loop that the optimiser writes runs the regions of a generic kernel.
 // flags: -mllvm -openmp-opt-disable-spmdization
 // remark: customized state machine
+// upstream: in generic mode, it rounds a team down to whole warps
 #include "generic_regions.h"
 
 int main(void) {

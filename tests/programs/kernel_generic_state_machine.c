@@ -1,5 +1,6 @@
 // The runtime's own worker loop runs the regions of a generic kernel.
 // flags: -mllvm -openmp-opt-disable-spmdization -mllvm -openmp-opt-disable-state-machine-rewrite
+// upstream: in generic mode, it rounds a team down to whole warps
 #include "generic_regions.h"
 
 int main(void) {

@@ -1,4 +1,5 @@
 // Workers run a region that the optimiser cannot see, beside one that it can.
+// upstream: in generic mode, it rounds a team down to whole warps
 #include "check.h"
 
 #pragma omp declare target

@@ -1,4 +1,5 @@
 // In an SPMD kernel of any shape, each pair of team and thread numbers occurs exactly once.
+// upstream: a team of one counts as an active level
 #include "check.h"
 
 enum { MOST_TEAMS = 5, MOST_THREADS = 1024 };

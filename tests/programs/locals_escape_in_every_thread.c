@@ -1,4 +1,5 @@
 // Any thread's escaping locals are aligned and readable by its team, under divergence too.
+// upstream: in generic mode, it rounds a team down to whole warps
 #include "check.h"
 #include <stdint.h>
 

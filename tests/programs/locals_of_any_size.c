@@ -1,6 +1,7 @@
 // Locals shared with a region may be huge or sized at run time, and their memory is given back.
 // flags: -mllvm -openmp-opt-disable-deglobalization
 // env: LIBOMPTARGET_HEAP_SIZE=1048576
+// upstream: it uses what malloc returns without a check for null
 #include "check.h"
 #include <stdlib.h>
 

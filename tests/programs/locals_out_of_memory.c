@@ -2,6 +2,7 @@
 // flags: -mllvm -openmp-opt-shared-limit=1024
 // env: LIBOMPTARGET_HEAP_SIZE=65536
 // stops: out of memory
+// upstream: it uses what malloc returns without a check for null
 #include "check.h"
 
 enum { CELLS = 1 << 20 };

@@ -1,4 +1,5 @@
 // Distribute loops, alone and combined, run each iteration once for any grid and integer type.
+// upstream: a thread that ran no iteration is told that it ran the last
 #include "check.h"
 
 enum { MOST = 700 };

@@ -1,4 +1,5 @@
 // A dynamic loop keeps its place while its body runs other dynamic loops in nested regions.
+// upstream: its dynamic loops wait at a barrier for threads of the block that are not in the team
 #include "check.h"
 
 enum { A = 11, B = 5, C = 4 };

@@ -1,4 +1,5 @@
 // The loops that Flang emits, which take their body as a callback, run each iteration once.
+// upstream: its distribute loop misses iterations
 #include "check.h"
 
 enum { MOST = 600 };

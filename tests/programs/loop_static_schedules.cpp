@@ -1,5 +1,6 @@
 // Static loops over every integer type give each iteration to the thread that the schedule names.
 // flags: -Wno-pass-failed
+// upstream: a thread that ran no iteration is told that it ran the last
 #include "check.h"
 
 enum { MOST = 150 };

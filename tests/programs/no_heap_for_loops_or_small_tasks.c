@@ -1,5 +1,6 @@
 // Dynamic loops and small tasks work when the heap is full.
 // env: LIBOMPTARGET_HEAP_SIZE=65536
+// upstream: it uses what malloc returns without a check for null
 #include "check.h"
 #include <stdlib.h>
 

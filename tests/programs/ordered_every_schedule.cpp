@@ -1,4 +1,5 @@
 // Ordered blocks keep their order under every schedule, in several teams, nested, and after nowait.
+// upstream: its dynamic loops wait at a barrier for threads of the block that are not in the team
 #include "check.h"
 
 enum { TEAMS = 2, LOOPS = 8, N = 50 };

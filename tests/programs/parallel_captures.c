@@ -1,4 +1,5 @@
 // A region receives each of its captured variables, from none to 64.
+// upstream: in generic mode, it rounds a team down to whole warps
 #include "captures.h"
 #include "check.h"
 

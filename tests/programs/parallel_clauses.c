@@ -1,4 +1,5 @@
 // `if` and `num_threads` set the size of a team in both modes, and `proc_bind` is accepted.
+// upstream: a team of one counts as an active level
 #include "check.h"
 
 #pragma omp declare target

@@ -1,4 +1,5 @@
 // A region may capture a hundred variables, in a team and nested.
+// upstream: it stops at 64 captured variables
 #include "captures.h"
 #include "check.h"
 

@@ -1,4 +1,5 @@
 // Threads enter nested regions at different times, and barriers there hold nobody else up.
+// upstream: it loses the sum of a nested reduction
 #include "check.h"
 
 enum { THREADS = 45, N = 10 };

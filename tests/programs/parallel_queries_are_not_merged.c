@@ -1,4 +1,5 @@
 // A query inside a region is not given the answer of the same query outside it.
+// upstream: at -O0, the region gets a wrong answer
 #include "check.h"
 
 #define QUERIES                                                                                    \

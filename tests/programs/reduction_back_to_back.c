@@ -1,5 +1,6 @@
 // Reductions that follow one another without a barrier keep their values apart, in teams of any
 // size that use part of a block.
+// upstream: its dynamic loops wait at a barrier for threads of the block that are not in the team
 #include "check.h"
 
 enum { N = 100, ROUNDS = 4 };

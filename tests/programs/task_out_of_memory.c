@@ -1,6 +1,7 @@
 // Tasks that outgrow the heap stop the kernel with a message.
 // env: LIBOMPTARGET_HEAP_SIZE=65536
 // stops: out of memory
+// upstream: it uses what malloc returns without a check for null
 #include "check.h"
 
 struct load {

@@ -1,4 +1,5 @@
 // A task's private objects are copied when it is made and destroyed once, whatever their size.
+// upstream: it never destroys the private objects of a task
 #include "check.h"
 
 #pragma omp declare target

@@ -1,5 +1,6 @@
 // An untied task resumes after each scheduling point with its private variables intact, however
 // many points it has. On a GPU, clang does not keep the variables declared inside it.
+// upstream: it frees an untied task twice
 #include "check.h"
 
 enum { THREADS = 34, POINTS = 300 };

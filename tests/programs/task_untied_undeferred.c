@@ -1,4 +1,5 @@
 // An untied task with a false `if` clause runs all of its parts before its parent goes on.
+// upstream: it does not finish an untied task that is undeferred
 #include "check.h"
 
 int main(void) {

@@ -1,5 +1,6 @@
 // Taskloops that are empty, descending, collapsed, undeferred or combined run each iteration once.
 // flags: -Wno-pass-failed
+// upstream: a taskloop misses iterations
 #include "check.h"
 
 enum { N = 60 };

@@ -1,4 +1,5 @@
 // A taskloop makes as many tasks as num_tasks says, or tasks as large as grainsize says.
+// upstream: it ignores grainsize
 #include "taskloop_pieces.h"
 
 int main(void) {
