@@ -22,6 +22,7 @@ pub const THREADS_PER_MULTIPROCESSOR: u32 = 2048;
 /// More than a card's 1 KiB, since frames here are only estimates of the assembler's.
 const DEFAULT_STACK_LIMIT: u64 = 64 << 10;
 const DEFAULT_HEAP_LIMIT: u64 = 8 << 20;
+const MOST_MEMORY_BYTES: u64 = 16 << 30;
 const ALIGNMENT: u64 = 256;
 
 #[derive(Clone, Debug)]
@@ -30,7 +31,7 @@ pub struct Options {
     pub seed: Option<u64>,
     /// Host threads per launch; by default, one per core.
     pub workers: NonZeroUsize,
-    /// The size of the card's memory.
+    /// The size of the card's memory. The default leaves the host room for its own copy of the data.
     pub memory_bytes: u64,
     /// How long spinning threads wait for an idle host before that is called a deadlock.
     pub patience: Duration,
@@ -41,10 +42,16 @@ impl Default for Options {
         Self {
             seed: None,
             workers: std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN),
-            memory_bytes: 16 << 30,
+            memory_bytes: MOST_MEMORY_BYTES.min(host_memory_bytes() / 2),
             patience: Duration::from_secs(2),
         }
     }
+}
+
+fn host_memory_bytes() -> u64 {
+    // SAFETY: the call only returns a number.
+    let ask = |name| u64::try_from(unsafe { libc::sysconf(name) }).unwrap_or(u64::MAX);
+    ask(libc::_SC_PHYS_PAGES).saturating_mul(ask(libc::_SC_PAGESIZE))
 }
 
 /// A card. Any number of host threads may use it at once, also while kernels run.

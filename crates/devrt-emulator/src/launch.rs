@@ -54,7 +54,8 @@ impl<'a> Launch<'a> {
         self.block.into_iter().product()
     }
 
-    pub(crate) fn check(&self, kernel: &Kernel) -> Result<(), String> {
+    /// Says why a card would refuse this launch at once.
+    pub fn check(&self, kernel: &Kernel) -> Result<(), String> {
         let Self { grid, block, .. } = *self;
         let within =
             |sizes: [u32; 3], most: [u32; 3]| (0..3).all(|i| (1..=most[i]).contains(&sizes[i]));

@@ -8,6 +8,7 @@
 //!   over: nothing is run with a meaning that was guessed.
 //! - An instruction reads all its sources before it assigns a destination, which may be one of them.
 
+mod address;
 mod atomic;
 mod bits;
 mod builder;
@@ -26,6 +27,7 @@ mod moves;
 mod operands;
 mod printf;
 mod special;
+mod stack;
 mod wide;
 
 use std::collections::HashMap;
