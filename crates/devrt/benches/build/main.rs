@@ -53,9 +53,9 @@ fn main() {
     let quick = env::args().any(|word| word == "--quick");
     println!("{} cores\n", thread::available_parallelism().unwrap());
     println!(
-        "| Architectures | Build | Cold, s | CPU, s | Ratio | CPU ratio | Up to date, ms | Target |"
+        "| Architectures | Build | Cold, s | CPU, s | Ratio | CPU ratio | Up to date, ms | CPU, ms | Target |"
     );
-    println!("|---|---|--:|--:|--:|--:|--:|---|");
+    println!("|---|---|--:|--:|--:|--:|--:|--:|---|");
     for set in &SETS[..if quick { 1 } else { SETS.len() }] {
         let folder = TempDir::new_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
         let place = |name| folder.path().join(name);
@@ -66,7 +66,7 @@ fn main() {
             "CMake and Ninja",
             peer,
             peer,
-            median_ms(&mut ninja),
+            time_again(&mut ninja),
             None,
         );
 
@@ -78,7 +78,7 @@ fn main() {
             ("devrt, built-in runtime", built_in, set.built_in_target),
         ] {
             let cold = time([&mut build]);
-            row(set, name, cold, peer, median_ms(&mut build), Some(target));
+            row(set, name, cold, peer, time_again(&mut build), Some(target));
         }
         // `make test-llvm-runtime` does this for every architecture.
         if set.name == SETS[0].name {
@@ -160,10 +160,14 @@ fn time<const N: usize>(commands: [&mut Command; N]) -> Time {
     }
 }
 
-fn median_ms(command: &mut Command) -> f64 {
-    let mut times: Vec<f64> = (0..21).map(|_| time([command]).wall * 1e3).collect();
-    times.sort_by(f64::total_cmp);
-    times[times.len() / 2]
+/// The median wall time and the mean CPU time of a build that has nothing to do.
+fn time_again(command: &mut Command) -> Time {
+    let mut times = [(); 21].map(|()| time([&mut *command]));
+    times.sort_by(|a, b| a.wall.total_cmp(&b.wall));
+    Time {
+        wall: times[times.len() / 2].wall,
+        cpu: times.iter().map(|time| time.cpu).sum::<f64>() / times.len() as f64,
+    }
 }
 
 /// User and system time of the children that have ended, which Linux gives in hundredths.
@@ -176,14 +180,18 @@ fn children_cpu() -> f64 {
         .sum()
 }
 
-fn row(set: &Set, build: &str, cold: Time, peer: Time, up_to_date_ms: f64, target: Option<f64>) {
+fn row(set: &Set, build: &str, cold: Time, peer: Time, again: Time, target: Option<f64>) {
     let (ratio, cpu_ratio) = (cold.wall / peer.wall, cold.cpu / peer.cpu);
     let verdict = target.map_or(String::new(), |target| {
-        let met = ratio <= target && up_to_date_ms < UP_TO_DATE_TARGET_MS;
+        let met = ratio <= target && again.wall * 1e3 < UP_TO_DATE_TARGET_MS;
         format!("{target}: {}", if met { "met" } else { "missed" })
     });
     println!(
-        "| {} | {build} | {:.1} | {:.1} | {ratio:.3} | {cpu_ratio:.3} | {up_to_date_ms:.0} | {verdict} |",
-        set.name, cold.wall, cold.cpu
+        "| {} | {build} | {:.1} | {:.1} | {ratio:.3} | {cpu_ratio:.3} | {:.0} | {:.0} | {verdict} |",
+        set.name,
+        cold.wall,
+        cold.cpu,
+        again.wall * 1e3,
+        again.cpu * 1e3
     );
 }
