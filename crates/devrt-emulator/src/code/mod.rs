@@ -116,6 +116,8 @@ pub enum Flow {
     /// The inputs are the callee's address and then the arguments.
     Call,
     Return,
+    /// A jump that takes long, so that the block's other warps get well ahead.
+    Stall,
     #[default]
     Exit,
     /// The inputs are the barrier's number, a count of threads or 0 for all, and a predicate.

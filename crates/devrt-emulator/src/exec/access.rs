@@ -35,6 +35,9 @@ pub struct Access {
     pub counted: bool,
     /// For `.global` and `.const`, which cannot reach shared memory or a stack.
     pub global_only: bool,
+    /// Whether only the first byte must be in bounds. Compilers make an atomic on one or two bytes
+    /// from a load and an atomic on the word around them.
+    pub may_overhang: bool,
 }
 
 impl Access {
@@ -46,6 +49,7 @@ impl Access {
             align: size,
             counted: true,
             global_only: false,
+            may_overhang: false,
         }
     }
 }
@@ -246,7 +250,9 @@ impl Lanes<'_, '_> {
         let window = self
             .window(op, access, lane, address)
             .filter(|_| address & (access.align - 1) == 0);
-        match window.and_then(|window| Some((window, window.locate(address, access.size)?))) {
+        // Memory is held in whole words, so an aligned one is there if its first byte is.
+        let checked = if access.may_overhang { 1 } else { access.size };
+        match window.and_then(|window| Some((window, window.locate(address, checked)?))) {
             Some(found) => {
                 if found.0.on_host && self.block.watch.is_some() {
                     self.worker

@@ -19,6 +19,8 @@ use crate::row::{LANES, first_lane, lanes_of, low_bits, mix};
 /// be stopped inside a critical section every time.
 const SLICE: u64 = 1 << 14;
 const SHORT_SLICE: u64 = 1 << 8;
+/// The least that other warps may run while one stalls.
+const STALL: u64 = 1 << 12;
 /// After this many instructions with the turn, a block may be waiting for another in some way that
 /// does not look like a spin.
 const LONG_TURN: u64 = 1 << 18;
@@ -34,6 +36,8 @@ pub struct BlockState<'a> {
     pub has_turn: bool,
     pub used_turn: bool,
     pub published: bool,
+    /// The warps that have stalled in this round, after which all others get a long slice.
+    pub stalled: Warps,
     pub watch: Option<Box<Watch>>,
 }
 
@@ -79,6 +83,7 @@ impl<'a> Block<'a> {
                 has_turn: false,
                 used_turn: false,
                 published: false,
+                stalled: 0,
                 watch: None,
             },
             warps: (0..context.launch.threads().div_ceil(LANES as u32))
@@ -179,16 +184,20 @@ impl<'a> Block<'a> {
         let is_seeded = worker.context.options.seed.is_some();
         let mut pending = self.live & !self.blocked;
         let mut is_idle = true;
-        self.state.published = false;
+        (self.state.published, self.state.stalled) = (false, 0);
         let slice = SLICE / 2 + self.random.u64(..) % (SLICE / 2);
         while pending != 0 {
             let (index, budget) = match is_seeded || self.state.watch.is_some() {
-                true => self.short_slice(pending, is_seeded),
+                true if self.state.stalled == 0 => self.short_slice(pending, is_seeded),
+                true => (first_lane(pending), STALL),
                 false => (first_lane(pending), slice),
             };
             pending &= !(1 << index);
             let warp = &mut self.warps[index];
             warp.run(&mut self.state, worker, budget)?;
+            if self.state.stalled & 1 << index != 0 {
+                pending = self.live & !self.blocked & !self.state.stalled;
+            }
             let schedule = &warp.schedule;
             if !schedule.ready.is_empty() || !schedule.resting.is_empty() {
                 is_idle = false;

@@ -16,6 +16,8 @@ use crate::{Counters, Fault, FaultKind, MULTIPROCESSORS, THREADS_PER_MULTIPROCES
 const BLOCKS_PER_MULTIPROCESSOR: u32 = 32;
 /// With a seed, this many blocks take turns from the start.
 const INTERLEAVED_BLOCKS: usize = 4;
+/// Blocks that may start ahead of their turn. With fewer, workers wake each other too often.
+const LEAST_LOOKAHEAD: usize = 32;
 /// Between the turns of blocks that wait for the host.
 const REST: Duration = Duration::from_millis(2);
 
@@ -60,7 +62,7 @@ pub fn run<'a>(context: &'a Context<'a>) -> Result<(Counters, Profile), Box<Faul
             turns: Turns::new(
                 blocks,
                 residents..=capacity as usize,
-                workers.saturating_mul(4),
+                workers.saturating_mul(4).max(LEAST_LOOKAHEAD),
             ),
             spares: Vec::new(),
             unstarted_workers: workers - 1,

@@ -71,7 +71,7 @@ impl<'a> Warp<'a> {
         &mut self,
         block: &mut BlockState<'a>,
         worker: &mut Worker<'a>,
-        budget: u64,
+        mut budget: u64,
     ) -> Result<(), Halt> {
         let start = worker.counters.warp_instructions;
         let mut first_op = self.resumed_op.take();
@@ -104,6 +104,9 @@ impl<'a> Warp<'a> {
                 Break::Ending => {
                     if let Err(stop) = self.follow(group, ending, block, worker.context) {
                         return Err(self.halt(*stop, group, ending.instruction, block, worker));
+                    }
+                    if ending.flow == Flow::Stall {
+                        budget = 0;
                     }
                 }
                 Break::Stop(op, stop) => {
@@ -219,6 +222,10 @@ impl<'a> Warp<'a> {
         let mut rest = group.lanes;
         match ending.flow {
             Flow::Jump | Flow::Branch => self.jump(group, rest, ending.targets[0], block),
+            Flow::Stall => {
+                block.stalled |= 1 << (self.storage.first_thread as usize / LANES);
+                self.jump(group, rest, ending.targets[0], block);
+            }
             Flow::Switch => {
                 while rest != 0 {
                     let (index, lanes) = self.alike(group, rest, ending.inputs[0], u32::MAX.into());

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicU16, AtomicU32, AtomicU64, Ordering};
 
-use devrt_ptx::{Operand, Type};
+use devrt_ptx::{Instruction, Operand, Type};
 use rustc_apfloat::Round;
 
 use super::Decoder;
@@ -17,6 +17,10 @@ use crate::row::{Value, low_bits};
 
 /// The new value from the old one, the two operands, and whether the memory is global.
 type Update = Box<dyn Fn(u64, [u64; 2], bool) -> u64 + Send + Sync>;
+
+pub fn is_bitwise(instruction: &Instruction) -> bool {
+    matches!(instruction.opcode(), "atom" | "red") && instruction.mnemonic.ends_with(".b32")
+}
 
 impl Decoder<'_> {
     pub(super) fn atomic(&mut self, opcode: &str) -> Option<()> {

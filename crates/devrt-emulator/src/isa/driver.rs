@@ -33,6 +33,11 @@ impl Decoder<'_> {
             Ok(())
         };
         let result = self.code.fetch(Box::new(serve), &inputs);
+        // On a card this takes thousands of cycles, and programs rely on that: in LLVM's runtime,
+        // all warps must have seen a pointer as null before one of them sets it to a new block.
+        if self.function.name == "malloc" {
+            self.code.pause_for(Flow::Stall, Vec::new(), Vec::new());
+        }
         self.code.parameters = inputs;
         self.code.depart(Flow::Return, vec![result], Vec::new());
     }

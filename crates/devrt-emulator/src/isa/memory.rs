@@ -20,6 +20,8 @@ pub struct Transfer {
     pub elements: usize,
     /// Whether other threads may use the memory at the same time.
     pub is_polled: bool,
+    /// See [`Access::may_overhang`].
+    pub may_overhang: bool,
 }
 
 impl Transfer {
@@ -35,6 +37,7 @@ impl Transfer {
                 size
             },
             counted: element == 0,
+            may_overhang: self.may_overhang && action != Action::Write,
             global_only: matches!(self.space, Some(Space::Global | Space::Const)),
         }
     }
@@ -83,7 +86,11 @@ impl Decoder<'_> {
             if transfer.is_polled {
                 load = polling_load(load, access);
             }
-            let value = self.code.fetch(load, &[address.base]);
+            // Compilers round a vector up to a power of two, so its unused elements may be nowhere.
+            let value = match element > 0 && !transfer.is_polled {
+                true => self.code.compute(load, &[address.base]),
+                false => self.code.fetch(load, &[address.base]),
+            };
             self.code.assign(register, value);
         }
         Some(())
@@ -152,6 +159,7 @@ impl Decoder<'_> {
             ty,
             elements: elements.unwrap_or(1),
             is_polled: ordering.is_some(),
+            may_overhang: self.has_bitwise_atomics && ty.size() == 4 && elements.is_none(),
         })
     }
 

@@ -49,6 +49,8 @@ struct Decoder<'a> {
     locals: Locals,
     /// The second row of each register of 128 bits.
     upper_halves: HashMap<RegisterId, Slot>,
+    /// Whether it may hold an atomic on part of a word.
+    has_bitwise_atomics: bool,
     /// Those of the current instruction.
     modifiers: Modifiers<'a>,
     operands: &'a [Operand],
@@ -71,6 +73,11 @@ pub fn decode(image: &Image, id: FunctionId) -> Result<Code, Unsupported> {
         code: Builder::new(function.registers.len()),
         locals: Locals::default(),
         upper_halves: HashMap::new(),
+        has_bitwise_atomics: function
+            .body
+            .iter()
+            .flat_map(|body| &body.instructions)
+            .any(atomic::is_bitwise),
         modifiers: Modifiers::default(),
         operands: &[],
     };

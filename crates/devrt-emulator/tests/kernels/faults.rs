@@ -45,6 +45,29 @@ fn each_wrong_operand_has_its_kind() {
 }
 
 #[test]
+fn an_access_may_pass_the_end_only_where_compilers_make_it() {
+    let odd = ".shared .align 16 .b8 odd[13];";
+    for allowed in [
+        "ld.shared.u32 x, [odd+12]; atom.shared.cas.b32 x, [odd+12], x, 1;",
+        "ld.shared.v4.u32 {x, y, _, z}, [odd]; st.u32 [out], y;",
+    ] {
+        Bench::new().run(1, 32, &format!("{odd} {allowed}"));
+    }
+    for wrong in [
+        "ld.shared.u32 x, [odd+12];",
+        "st.shared.u32 [odd+12], 1; atom.shared.cas.b32 x, [odd], 0, 1;",
+        "atom.shared.cas.b32 x, [odd+16], 0, 1;",
+        "ld.shared.v4.u32 {x, y, _, z}, [odd]; st.u32 [out], z;",
+    ] {
+        assert_eq!(
+            Bench::new().fault(1, 32, &format!("{odd} {wrong}")).kind,
+            FaultKind::OutOfBounds,
+            "{wrong}"
+        );
+    }
+}
+
+#[test]
 fn an_unknown_instruction_stops_only_the_kernels_that_call_it() {
     let (bench, strange) = (Bench::new(), ".func strange() { frobnicate.b32; }");
     bench.launch(&bench.kernel(strange, "ret;"), 1, 1).unwrap();

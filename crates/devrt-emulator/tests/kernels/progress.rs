@@ -40,6 +40,22 @@ fn a_spin_with_plain_loads_or_a_counter_lets_its_neighbour_run() {
 }
 
 #[test]
+fn other_warps_get_ahead_while_one_is_in_malloc() {
+    for seed in [None, Some(1), Some(2), Some(3)] {
+        let bench = Bench::with(seed, 2);
+        let kernel = bench.kernel(
+            ".extern .func (.param .b64 block) malloc(.param .b64 bytes);",
+            "mul.lo.u32 y, t, 5;
+            dawdle: sub.u32 y, y, 1; setp.gt.s32 p, y, 0; @p bra dawdle;
+            ld.u32 x, [out]; red.add.u32 [out+4], x;
+            setp.ne.u32 p, t, 0; @p ret; call (at), malloc, (8); st.u32 [out], 1;",
+        );
+        bench.launch(&kernel, 1, 128).unwrap();
+        assert_eq!(bench.words()[..2], [1, 0]);
+    }
+}
+
+#[test]
 fn a_long_loop_is_no_deadlock() {
     let bench = Bench::new();
     bench.run(
