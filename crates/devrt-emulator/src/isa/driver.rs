@@ -25,6 +25,13 @@ impl Decoder<'_> {
             }
         };
         let inputs: Vec<_> = (0..arguments).map(|_| self.code.temporary()).collect();
+        // On a card these take thousands of cycles, and LLVM's runtime relies on that: all its warps
+        // must have read a shared pointer before the one that allocates or frees it changes it.
+        if matches!(self.function.name.as_str(), "malloc" | "free") {
+            self.code
+                .perform(Box::new(|lanes, _| lanes.take_turn()), &[]);
+            self.code.pause_for(Flow::Stall, Vec::new(), Vec::new());
+        }
         let serve = move |lanes: &mut Lanes, op: &Op| {
             lanes.take_turn()?;
             for lane in lanes_of(lanes.active) {
@@ -33,11 +40,6 @@ impl Decoder<'_> {
             Ok(())
         };
         let result = self.code.fetch(Box::new(serve), &inputs);
-        // On a card this takes thousands of cycles, and programs rely on that: in LLVM's runtime,
-        // all warps must have seen a pointer as null before one of them sets it to a new block.
-        if self.function.name == "malloc" {
-            self.code.pause_for(Flow::Stall, Vec::new(), Vec::new());
-        }
         self.code.parameters = inputs;
         self.code.depart(Flow::Return, vec![result], Vec::new());
     }
