@@ -1,5 +1,4 @@
 // Only some threads of a warp enter a critical section, from a dynamic loop or another section.
-// upstream: its dynamic loops wait at a barrier for threads of the block that are not in the team
 #include "check.h"
 
 enum { N = 90 };

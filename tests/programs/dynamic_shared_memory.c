@@ -1,6 +1,6 @@
 // All of a launch's dynamic shared memory is the user's, while the runtime is busy too.
 // flags: -fopenmp-extensions
-// upstream: its dynamic loops wait at a barrier for threads of the block that are not in the team
+// upstream: in generic mode, a barrier of its dynamic loops lets the main thread go on
 #include "check.h"
 
 enum { TEAMS = 3, WORDS = 256 };

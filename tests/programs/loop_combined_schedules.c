@@ -1,5 +1,4 @@
 // A combined loop may pair any team schedule with any thread schedule, and use part of its block.
-// upstream: its dynamic loops wait at a barrier for threads of the block that are not in the team
 #include "check.h"
 
 enum { N = 1000 };

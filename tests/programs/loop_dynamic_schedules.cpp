@@ -1,5 +1,4 @@
 // Dynamic, guided and auto loops over every integer type run each iteration once, in whole chunks.
-// upstream: its dynamic loops wait at a barrier for threads of the block that are not in the team
 #include "check.h"
 
 enum { MOST = 200 };

@@ -1,6 +1,6 @@
 // Loops as long as their type allows are shared out without overflow. No test could run their
 // iterations, so this one calls the entry points as clang does and adds up the chunks.
-// upstream: its dynamic loops wait at a barrier for threads of the block that are not in the team
+// upstream: its dynamic loops do not finish
 #include "check.h"
 
 enum { STATIC_BLOCKS = 34, DYNAMIC = 35, GUIDED = 36, THREADS = 37 };

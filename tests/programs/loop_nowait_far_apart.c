@@ -1,5 +1,4 @@
 // After `nowait`, threads may be many dynamic loops and singles apart.
-// upstream: its dynamic loops wait at a barrier for threads of the block that are not in the team
 #include "check.h"
 
 enum { LOOPS = 40, N = 23 };
