@@ -4,7 +4,8 @@ use std::ffi::{CStr, c_int};
 use std::sync::OnceLock;
 
 use devrt_emulator::{
-    MAX_BLOCK_THREADS, MAX_SHARED_BYTES, MULTIPROCESSORS, THREADS_PER_MULTIPROCESSOR,
+    MAX_BLOCK, MAX_BLOCK_THREADS, MAX_GRID, MAX_SHARED_BYTES, MULTIPROCESSORS,
+    THREADS_PER_MULTIPROCESSOR,
 };
 
 use crate::process::Needs;
@@ -13,8 +14,6 @@ use crate::status::{Error, Result};
 pub const NAME: &CStr = c"devrt emulator";
 pub const UUID: [u8; 16] = *b"devrt emulator 0";
 pub const DRIVER_VERSION: c_int = 13_000;
-pub const MAX_BLOCK: [u32; 3] = [MAX_BLOCK_THREADS, MAX_BLOCK_THREADS, 64];
-pub const MAX_GRID: [u32; 3] = [i32::MAX as u32, 65_535, 65_535];
 /// A kernel must ask for more than this with `cuFuncSetAttribute`.
 pub const DEFAULT_SHARED_BYTES: u32 = 48 << 10;
 const MAX_RESIDENT_BLOCKS: u32 = 32;

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use devrt_emulator::{FaultKind, Launch, LaunchError};
 
-use crate::card::{MAX_BLOCK, MAX_GRID};
 use crate::console;
 use crate::driver::{Driver, refuse};
 use crate::handles::Handle;
@@ -22,10 +21,9 @@ pub struct Request {
 
 impl Driver {
     pub fn launch(&'static self, request: Request, stream: Handle) -> Result {
-        request.check().map_err(|reason| {
-            let kernel = request.function.kernel.name();
-            refuse(Error::InvalidValue, format!("`{kernel}` {reason}"))
-        })?;
+        request
+            .check()
+            .map_err(|reason| refuse(Error::InvalidValue, reason))?;
         let stream = self.streams.get(stream)?;
         self.first_launch
             .call_once(|| self.record(&Event::Launched));
@@ -35,13 +33,9 @@ impl Driver {
     fn execute(&self, request: &Request) {
         let settings = &self.session.settings;
         let launch = Launch {
-            grid: request.grid,
-            block: request.block,
-            dynamic_shared_bytes: request.dynamic_shared_bytes,
-            parameters: &request.parameters,
             deadline: self.deadline,
             profile: settings.profile,
-            output: &console::print,
+            ..request.as_launch()
         };
         match self.device.launch(&request.function.kernel, &launch) {
             Ok(stats) if settings.stats => self.record(&Event::Finished(stats)),
@@ -59,33 +53,28 @@ impl Driver {
 }
 
 impl Request {
+    fn as_launch(&self) -> Launch<'_> {
+        Launch {
+            grid: self.grid,
+            block: self.block,
+            dynamic_shared_bytes: self.dynamic_shared_bytes,
+            parameters: &self.parameters,
+            deadline: None,
+            profile: false,
+            output: &console::print,
+        }
+    }
+
     /// What NVIDIA's driver refuses at once, rather than when the kernel's turn comes.
     fn check(&self) -> Result<(), String> {
-        let Self { grid, block, .. } = *self;
-        let fits =
-            |sizes: [u32; 3], most: [u32; 3]| (0..3).all(|i| (1..=most[i]).contains(&sizes[i]));
-        if !fits(grid, MAX_GRID) {
-            return Err(format!("cannot have a grid of {grid:?} blocks"));
+        let (kernel, asked) = (&self.function.kernel, self.dynamic_shared_bytes);
+        self.as_launch().check(kernel)?;
+        match self.function.dynamic_shared_limit() {
+            most if asked > most => Err(format!(
+                "cannot launch `{}` with {asked} bytes of dynamic shared memory; its limit is {most}",
+                kernel.name()
+            )),
+            _ => Ok(()),
         }
-        let most = self.function.kernel.max_threads();
-        if !fits(block, MAX_BLOCK) || block.iter().product::<u32>() > most {
-            return Err(format!(
-                "cannot have blocks of {block:?} threads; it takes 1 to {most}"
-            ));
-        }
-        let (asked, most) = (
-            self.dynamic_shared_bytes,
-            self.function.dynamic_shared_limit(),
-        );
-        if asked > most {
-            return Err(format!(
-                "cannot have {asked} bytes of dynamic shared memory; its limit is {most}"
-            ));
-        }
-        let (given, needed) = (self.parameters.len(), self.function.parameter_bytes());
-        if given < needed {
-            return Err(format!("takes {needed} bytes of parameters, not {given}"));
-        }
-        Ok(())
     }
 }

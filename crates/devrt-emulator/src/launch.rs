@@ -4,8 +4,8 @@ use std::time::Instant;
 
 use crate::{Fault, Kernel, MAX_SHARED_BYTES};
 
-const MAX_GRID: [u32; 3] = [i32::MAX as u32, 65535, 65535];
-const MAX_BLOCK: [u32; 3] = [1024, 1024, 64];
+pub const MAX_GRID: [u32; 3] = [i32::MAX as u32, 65535, 65535];
+pub const MAX_BLOCK: [u32; 3] = [1024, 1024, 64];
 
 /// Everything about a launch but the kernel.
 #[derive(Clone, Copy)]

@@ -25,7 +25,7 @@ pub use device::{
     THREADS_PER_MULTIPROCESSOR,
 };
 pub use fault::{Fault, FaultKind, Place, Threads};
-pub use launch::{Launch, LaunchError};
+pub use launch::{Launch, LaunchError, MAX_BLOCK, MAX_GRID};
 pub use memory::MemoryError;
 pub use module::{Kernel, Module};
 pub use stats::{Accesses, Counters, ProfileEntry, Stats, Traffic};

@@ -50,5 +50,5 @@ fn host_threads_share_the_device() {
 
 #[test]
 fn misuse_gets_its_error_code_and_a_reason() {
-    passes("misuse").said("cannot have a grid of [0, 1, 1] blocks");
+    passes("misuse").said("with a grid of [0, 1, 1]");
 }
