@@ -314,9 +314,7 @@ impl Lanes<'_, '_> {
             return Shape::Scattered;
         }
         let stride = addresses[1].wrapping_sub(addresses[0]);
-        if !op.inputs[0].is_constant()
-            && (stride as i64 != i64::from(stride as i32) || !is_evenly_spaced(addresses, stride))
-        {
+        if !op.inputs[0].is_constant() && !is_evenly_spaced(addresses, stride) {
             return Shape::Scattered;
         }
         let last = first.wrapping_add(stride.wrapping_mul(LANES as u64 - 1));
@@ -404,20 +402,15 @@ impl Lanes<'_, '_> {
     }
 }
 
-/// Compares each group of eight lanes with the one before, which needs no multiplication.
+/// Only strides of 32 bits count, which keeps the multiplications cheap.
 #[inline(always)]
 fn is_evenly_spaced(addresses: &Row, stride: u64) -> bool {
-    let mut differences = [0; 8];
-    for lane in 0..8 {
-        let part = |bit: usize| stride << bit & (lane >> bit & 1 != 0).bits();
-        let expected = addresses[0]
-            .wrapping_add(part(0))
-            .wrapping_add(part(1))
-            .wrapping_add(part(2));
-        let step = |from: usize| {
-            addresses[lane + from + 8].wrapping_sub(addresses[lane + from]) ^ stride << 3
-        };
-        differences[lane] = addresses[lane] ^ expected | step(0) | step(8) | step(16);
+    let (first, step) = (addresses[0], u64::from(stride as u32));
+    // Otherwise the compiler skips the two lanes that it knows, and the vectors no longer fit.
+    let addresses = std::hint::black_box(addresses);
+    let mut difference = stride ^ step;
+    for lane in 0..LANES {
+        difference |= addresses[lane] ^ first.wrapping_add(lane as u64 * step);
     }
-    differences.into_iter().fold(0, |all, one| all | one) == 0
+    difference == 0
 }
