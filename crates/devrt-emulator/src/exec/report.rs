@@ -136,11 +136,12 @@ fn whereabouts(context: &Context, block: &Block) -> Vec<Threads> {
             .iter()
             .chain(&schedule.spinning)
             .chain(&schedule.resting);
-        let state = if block.state.watch.is_some() {
-            "looping"
-        } else {
-            "running"
-        };
+        let repeats = block
+            .state
+            .watch
+            .as_ref()
+            .is_some_and(|watch| watch.all_repeat(warp));
+        let state = if repeats { "looping" } else { "running" };
         let runnable = runnable.map(|group| {
             (
                 group,

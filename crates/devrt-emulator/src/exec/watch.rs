@@ -129,13 +129,14 @@ impl Watch {
         is_new
     }
 
+    /// Whether each lane that can run has come back to an earlier state since the last news.
+    pub fn all_repeat(&self, warp: &Warp) -> bool {
+        warp.schedule.lanes() & !self.repeated[warp.storage.first_thread as usize / LANES] == 0
+    }
+
     /// Whether the block is stuck.
     fn end_round(&mut self, warps: &[Warp]) -> bool {
         self.sampled = [0; LANES];
-        let all_repeat = warps
-            .iter()
-            .zip(self.repeated)
-            .all(|(warp, repeated)| warp.schedule.lanes() & !repeated == 0);
-        !std::mem::take(&mut self.had_news) && all_repeat
+        !std::mem::take(&mut self.had_news) && warps.iter().all(|warp| self.all_repeat(warp))
     }
 }

@@ -25,12 +25,16 @@ impl Bench {
     }
 
     fn with(seed: Option<u64>, workers: usize) -> Self {
-        let device = Device::new(Options {
+        Self::of(Options {
             seed,
             workers: NonZeroUsize::new(workers).unwrap(),
             patience: Duration::from_millis(200),
             ..Options::default()
-        });
+        })
+    }
+
+    fn of(options: Options) -> Self {
+        let device = Device::new(options);
         let buffer = device.allocate(4 * WORDS as u64).unwrap();
         device.fill(buffer, &[0; 4], WORDS as u64).unwrap();
         Self { device, buffer }

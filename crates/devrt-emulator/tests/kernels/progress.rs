@@ -3,6 +3,8 @@
 use std::thread;
 use std::time::Duration;
 
+use devrt_emulator::Options;
+
 use crate::Bench;
 
 /// Spins until the first word is `x`.
@@ -70,7 +72,9 @@ fn a_long_loop_is_no_deadlock() {
 
 #[test]
 fn a_kernel_waits_for_a_host_thread_that_sleeps_and_for_another_kernel() {
-    let bench = Bench::new();
+    let options = Options::default();
+    let longer_than_it_waits = options.patience + Duration::from_millis(500);
+    let bench = Bench::of(options);
     thread::scope(|scope| {
         scope.spawn(|| bench.run(2, 33, &format!("mov.u32 x, 2; {AWAIT}")));
         scope.spawn(|| {
@@ -80,7 +84,7 @@ fn a_kernel_waits_for_a_host_thread_that_sleeps_and_for_another_kernel() {
                 &format!("mov.u32 x, 1; {AWAIT} st.volatile.u32 [out], 2;"),
             )
         });
-        thread::sleep(Duration::from_millis(600));
+        thread::sleep(longer_than_it_waits);
         bench.device.write(bench.buffer, &[1]).unwrap();
     });
 }
