@@ -66,7 +66,8 @@ pub fn assemble(tools: &Path, folder: &Path, architectures: &[&'static str]) -> 
     }
     fs::write(folder.join(CONTENTS_FILE), serde_json::to_vec(&suites)?)?;
     for library in libraries_of(&executables)? {
-        copy_into(&folder.join("lib"), &library)?;
+        let copy = copy_into(&folder.join("lib"), &library)?;
+        empty_if_unicode_tables(&copy)?;
     }
     // The host library opens it by this name too, and must not get the machine's own.
     symlink("libomp.so.5", folder.join("lib/libomp.so"))?;
@@ -116,6 +117,7 @@ fn build_suite(workshop: &Workshop, folder: &Path, arch: &'static str) -> Result
             path,
             kernel: kernel.to_owned(),
             contender: contender.to_string(),
+            is_upstream: matches!(contender, Contender::Upstream(..)),
         })
     });
     Ok(Suite {
@@ -139,6 +141,20 @@ fn libraries_of(executables: &[PathBuf]) -> Result<BTreeSet<PathBuf>> {
     let libc = libc.ok_or("ldd lists no libc.so.6")?.clone();
     libraries.extend(FOR_THE_DRIVER.map(|name| libc.with_file_name(name)));
     Ok(libraries)
+}
+
+/// LLVM's library brings these 30 MB through libxml2, and running a program never reads them.
+fn empty_if_unicode_tables(library: &Path) -> Result<()> {
+    let name = library.file_name().unwrap_or_default().to_string_lossy();
+    if let Some(release) = name.strip_prefix("libicudata.so.") {
+        let source = library.with_extension("c");
+        fs::write(&source, format!("const char icudt{release}_dat[64];"))?;
+        let mut link = Command::new("cc");
+        link.args(["-shared", &format!("-Wl,-soname,{name}"), "-o"]);
+        succeed(link.arg(library).arg(&source))?;
+        fs::remove_file(source)?;
+    }
+    Ok(())
 }
 
 fn copy_into(folder: &Path, file: &Path) -> Result<PathBuf> {

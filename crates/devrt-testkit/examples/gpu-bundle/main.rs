@@ -33,6 +33,7 @@ struct Benchmark {
     path: PathBuf,
     kernel: String,
     contender: String,
+    is_upstream: bool,
 }
 
 fn main() -> ExitCode {

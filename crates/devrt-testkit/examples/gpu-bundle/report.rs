@@ -53,7 +53,13 @@ pub fn report(device: &'static str) -> Result<bool> {
         };
         let run = finished(command.output()?).checked();
         times.push(run.as_ref().ok().and_then(microseconds));
-        session.tell(benchmark.path.display(), run.map(drop));
+        match run {
+            // A rival's fault is a result, and no failure of devrt's.
+            Err(failure) if benchmark.is_upstream => {
+                show("upstream", benchmark.path.display(), &failure)
+            }
+            _ => session.tell(benchmark.path.display(), run.map(drop)),
+        }
     }
     if device == "gpu" {
         print_times(&suite.benchmarks, &times);
@@ -112,13 +118,17 @@ impl Session {
             }
             Err(failure) => {
                 self.failed += 1;
-                println!("FAILED   {name}");
-                failure
-                    .lines()
-                    .for_each(|line| println!("         | {line}"));
+                show("FAILED", name, &failure);
             }
         }
     }
+}
+
+fn show(verdict: &str, name: impl Display, failure: &str) {
+    println!("{verdict:8} {name}");
+    failure
+        .lines()
+        .for_each(|line| println!("         | {line}"));
 }
 
 fn finished(output: Output) -> Run {

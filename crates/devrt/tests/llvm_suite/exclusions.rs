@@ -2,17 +2,14 @@
 
 const DOCUMENT: &str = include_str!("../../../../docs/conformance.md");
 
-/// A row is `| tests | setups | reason |`, with each test and setup in backquotes.
+/// A row is `| tests | setups | reason |`: tests in backquotes, and `all` or how a setup starts.
 pub fn reason(setup: &str, test: &str) -> Option<&'static str> {
-    let names = |cell: &str, name: &str| cell.contains(&format!("`{name}`"));
-    DOCUMENT
-        .lines()
-        .find_map(|line| match line.split('|').collect::<Vec<_>>()[..] {
-            ["", tests, setups, reason, ""]
-                if names(tests, test) && (names(setups, setup) || setups == " all ") =>
-            {
-                Some(reason.trim())
-            }
-            _ => None,
-        })
+    DOCUMENT.lines().find_map(|line| {
+        let cells: Vec<_> = line.split('|').map(str::trim).collect();
+        let ["", tests, setups, reason, ""] = cells[..] else {
+            return None;
+        };
+        let applies = setups == "all" || setup.starts_with(setups);
+        (applies && tests.contains(&format!("`{test}`"))).then_some(reason)
+    })
 }
