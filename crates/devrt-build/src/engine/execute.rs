@@ -82,8 +82,10 @@ fn spawn(run: &Run, draft: &str, workspace: &Workspace, children: &Children) -> 
         Some((launcher, words)) => {
             let mut command = tool_command(launcher);
             command.args(words).arg(&run.program);
-            // Left alone, these caches look at the compiler's executable but not at its libraries.
+            // Left alone, these caches look at the compiler's executable but not at its libraries,
+            // and ccache takes debug information to hold the work folder's name.
             for (variable, value) in [
+                ("CCACHE_NOHASHDIR", "1".to_owned()),
                 ("CCACHE_COMPILERCHECK", format!("string:{}", run.identity)),
                 ("SCCACHE_C_CUSTOM_CACHE_BUSTER", run.identity.to_string()),
             ] {
