@@ -42,6 +42,7 @@ PRIMITIVE u32 gpu_shuffle_down(u64 lanes, u32 value, u32 delta, u32 width) {
   u32 lane = __builtin_amdgcn_mbcnt_hi(~0u, __builtin_amdgcn_mbcnt_lo(~0u, 0));
   return gpu_shuffle(lanes, value, (lane & (width - 1)) + delta < width ? lane + delta : lane);
 }
+PRIMITIVE u64 gpu_join(u32 low, u32 high) { return (u64)high << 32 | low; }
 
 PRIMITIVE void gpu_block_barrier(void) {
   __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup");
@@ -54,6 +55,8 @@ PRIMITIVE void gpu_counted_barrier(u32 threads) { __builtin_trap(); }
 PRIMITIVE void gpu_fence_block(void) { __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "workgroup"); }
 PRIMITIVE void gpu_fence_device(void) { __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "agent"); }
 PRIMITIVE void gpu_pause(void) { __builtin_amdgcn_s_sleep(1); }
+
+PRIMITIVE u32 gpu_conceal(u32 value) { return value; }
 
 typedef const __attribute__((address_space(0))) void *flat;
 PRIMITIVE u32 gpu_is_private(const void *pointer) { return __builtin_amdgcn_is_private((flat)pointer); }

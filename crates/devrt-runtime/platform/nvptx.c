@@ -25,6 +25,7 @@ PRIMITIVE u32 gpu_shuffle(u64 lanes, u32 value, u32 source) {
 PRIMITIVE u32 gpu_shuffle_down(u64 lanes, u32 value, u32 delta, u32 width) {
   return __nvvm_shfl_sync_down_i32(lanes, value, delta, (32 - width) << 8 | 31);
 }
+PRIMITIVE u64 gpu_join(u32 low, u32 high) { return __builtin_bit_cast(u64, __nvvm_lohi_i2d(low, high)); }
 
 // Distinct ids, since some threads may wait in one kind while others pass the next.
 PRIMITIVE void gpu_aligned_barrier(void) { __syncthreads(); }
@@ -35,6 +36,10 @@ PRIMITIVE void gpu_fence_block(void) { __nvvm_membar_cta(); }
 PRIMITIVE void gpu_fence_device(void) { __nvvm_membar_gl(); }
 PRIMITIVE void gpu_pause(void) {}
 
+PRIMITIVE u32 gpu_conceal(u32 value) {
+  __asm__("" : "+r"(value));
+  return value;
+}
 PRIMITIVE u32 gpu_is_private(const void *pointer) { return __nvvm_isspacep_local(pointer); }
 PRIMITIVE u32 gpu_is_shared(const void *pointer) { return __nvvm_isspacep_shared(pointer); }
 PRIMITIVE u64 gpu_clock(void) { return __nvvm_read_ptx_sreg_globaltimer(); }

@@ -13,9 +13,6 @@ PRIMITIVE u32 gpu_sees_whole_program(void) { return DEVRT_WHOLE_PROGRAM; }
 
 PRIMITIVE void *gpu_disguise(void *pointer, u64 zero) { return __builtin_align_down(pointer, zero + 1); }
 
-typedef u32 halves __attribute__((vector_size(8)));
-PRIMITIVE u64 gpu_join(u32 low, u32 high) { return (u64)(halves){low, high}; }
-
 #define RELAXED __ATOMIC_RELAXED
 #define DEVICE __MEMORY_SCOPE_DEVICE
 #define ATOMICS(T)                                                                    \
@@ -40,6 +37,7 @@ int vprintf(const char *format, void *arguments);
 PRIMITIVE void *gpu_malloc(u64 size) { return malloc(size); }
 PRIMITIVE void gpu_free(void *block) { free(block); }
 PRIMITIVE int gpu_print(const char *format, void *arguments) { return vprintf(format, arguments); }
+PRIMITIVE void gpu_assume(u32 condition) { __builtin_assume(condition); }
 PRIMITIVE void gpu_trap(void) { __builtin_trap(); }
 PRIMITIVE void gpu_forbid_spmd_conversion(void) { __asm__ volatile("" ::: "memory"); }
 

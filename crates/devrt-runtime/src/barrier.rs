@@ -26,7 +26,6 @@ pub fn team<P: Platform>(role: Role) {
     }
 }
 
-/// The same for a member that will `restate` its role later.
 #[inline(always)]
 pub fn wait<P: Platform>(member: Role) {
     if member.is_whole_block() {
@@ -65,4 +64,30 @@ fn in_software<P: Platform>(size: u32) {
         P::fence_block();
     }
     P::sync_lanes(lanes);
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::atomic::AtomicU32;
+    use std::sync::atomic::Ordering::Relaxed;
+
+    use super::*;
+    use crate::host::{Host, Shape, WARP_SIZES};
+
+    #[test]
+    fn no_member_passes_before_all_have_come() {
+        for lanes in WARP_SIZES {
+            for size in [1, 7, 32, 64, 65, 96, 129, 130] {
+                let arrivals = AtomicU32::new(0);
+                Shape::single(lanes, 130).run_team(size, || {
+                    for round in 1..4 {
+                        arrivals.fetch_add(1, Relaxed);
+                        team::<Host>(Role::current::<Host>());
+                        assert_eq!(arrivals.load(Relaxed), round * size);
+                        team::<Host>(Role::current::<Host>());
+                    }
+                });
+            }
+        }
+    }
 }

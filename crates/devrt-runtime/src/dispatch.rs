@@ -267,3 +267,6 @@ impl Loop {
         self.turn.replace::<P>(held.start, held.end);
     }
 }
+
+#[cfg(test)]
+mod tests;

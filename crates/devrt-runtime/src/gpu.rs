@@ -39,6 +39,8 @@ unsafe extern "C" {
     fn gpu_compare_exchange_u64(word: *mut u64, old: u64, new: u64) -> u64;
     safe fn gpu_is_private(pointer: *const u8) -> u32;
     safe fn gpu_is_shared(pointer: *const u8) -> u32;
+    fn gpu_assume(condition: u32);
+    safe fn gpu_conceal(value: u32) -> u32;
     safe fn gpu_forbid_spmd_conversion();
     safe fn gpu_malloc(size: usize) -> *mut u8;
     fn gpu_free(block: *mut u8);
@@ -96,6 +98,7 @@ impl Platform for Gpu {
     fn is_private(pointer: *const u8) -> bool { gpu_is_private(pointer) != 0 }
     fn is_shared(pointer: *const u8) -> bool { gpu_is_shared(pointer) != 0 }
     fn freeze(value: u32) -> u32 { llvm_freeze_i32(value) }
+    fn conceal(value: u32) -> u32 { gpu_conceal(value) }
     fn forbid_spmd_conversion() { gpu_forbid_spmd_conversion() }
     fn malloc(size: usize) -> *mut u8 { gpu_malloc(size) }
     fn trap() -> ! { gpu_trap() }
@@ -124,6 +127,11 @@ impl Platform for Gpu {
     unsafe fn compare_exchange<W: Word>(word: *mut W, old: W, new: W) -> W {
         // SAFETY: as in `load`.
         unsafe { by_width!(gpu_compare_exchange_u32, gpu_compare_exchange_u64, word, old, new) }
+    }
+
+    unsafe fn assume(condition: bool) {
+        // SAFETY: the contract is the caller's.
+        unsafe { gpu_assume(condition.into()) }
     }
 
     unsafe fn free(block: *mut u8) {

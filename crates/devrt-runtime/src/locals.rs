@@ -40,9 +40,7 @@ fn rounded(size: usize) -> u32 {
 }
 
 /// 16-byte aligned. Stops the kernel rather than return null.
-///
-/// Inlined into a function with a hundred locals, this would keep the OpenMPOpt pass busy for minutes.
-#[inline(never)]
+#[inline(always)]
 pub fn allocate<P: Platform>(size: usize) -> *mut u8 {
     let thread = P::thread_id() as usize;
     if size <= CAPACITY as usize && thread < THREADS {
@@ -60,6 +58,8 @@ pub fn allocate<P: Platform>(size: usize) -> *mut u8 {
     allocate_globally::<P>(size)
 }
 
+#[cold]
+#[inline(never)]
 fn allocate_globally<P: Platform>(size: usize) -> *mut u8 {
     if !is_converted::<P>() {
         return pages::allocate::<P>(size);
@@ -74,18 +74,21 @@ fn allocate_globally<P: Platform>(size: usize) -> *mut u8 {
 
 /// # Safety
 /// `block` is this thread's latest allocation that is still live, and `size` was its size.
-#[inline(never)]
+#[inline(always)]
 pub unsafe fn release<P: Platform>(block: *mut u8, size: usize) {
     let thread = P::thread_id() as usize;
-    if size <= CAPACITY as usize && thread < THREADS && P::is_shared(block) {
-        let height = block.addr() as u32 - LOCALS[thread].0.address().addr() as u32;
-        LOCALS_HEIGHT[thread].set(MARK + height);
+    if size <= CAPACITY as usize && P::is_shared(block) {
+        // SAFETY: only the first threads get shared memory.
+        let height = unsafe { LOCALS_HEIGHT.get_unchecked(thread) };
+        height.set(height.get() - rounded(size));
     } else {
         // SAFETY: what is not on a shared stack came from `allocate_globally`.
         unsafe { release_globally::<P>(block, size) };
     }
 }
 
+#[cold]
+#[inline(never)]
 unsafe fn release_globally<P: Platform>(block: *mut u8, size: usize) {
     if !is_converted::<P>() {
         // SAFETY: the block came from `pages`.

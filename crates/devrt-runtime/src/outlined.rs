@@ -4,6 +4,7 @@ use core::ffi::c_void;
 
 use crate::debug;
 use crate::platform::Platform;
+use crate::role::Hint;
 
 /// A captured variable's address, or its value if that is an integer.
 pub type Argument = *mut c_void;
@@ -62,9 +63,9 @@ impl Body {
     /// # Safety
     /// The body takes exactly these arguments.
     #[inline(always)]
-    pub unsafe fn call<P: Platform>(self, mut thread_number: u32, arguments: Arguments) {
+    pub unsafe fn call<P: Platform>(self, mut hint: Hint, arguments: Arguments) {
         let (count, mut bound) = (arguments.count::<P>(), 0);
-        let (thread_number, bound) = (&raw mut thread_number, &raw mut bound);
+        let (hint, bound) = (&raw mut hint, &raw mut bound);
         let all = arguments.first.cast::<[Argument; MAX_ARGUMENTS]>();
 
         macro_rules! one_argument {
@@ -80,10 +81,10 @@ impl Body {
         }
         macro_rules! call {
             ($($value:expr),*) => {{
-                type Exact = extern "C" fn(*mut u32, *mut u32 $(, one_argument!($value))*);
+                type Exact = extern "C" fn(*mut Hint, *mut u32 $(, one_argument!($value))*);
                 // SAFETY: the caller vouches that this is the body's type.
                 let body = unsafe { core::mem::transmute::<extern "C" fn(), Exact>(self.0) };
-                return body(thread_number, bound $(, $value)*);
+                return body(hint, bound $(, $value)*);
             }};
         }
         macro_rules! call_or_read {

@@ -3,7 +3,7 @@
 use crate::environment::{self, Mode};
 use crate::outlined::{Arguments, Body, Wrapper};
 use crate::platform::Platform;
-use crate::role::Role;
+use crate::role::{Hint, Role};
 use crate::{barrier, controls, debug, kernel};
 
 pub struct Region {
@@ -27,8 +27,7 @@ impl Region {
     /// # Safety
     /// The body takes exactly the arguments.
     #[inline(always)]
-    pub unsafe fn run<P: Platform>(self, aligned_barrier: impl Fn()) {
-        let outer = Role::current::<P>();
+    pub unsafe fn run<P: Platform>(self, outer: Role, aligned_barrier: impl Fn()) {
         let together = outer.is_redundant();
         let smaller_team = self.smaller_team::<P>(outer);
         let size = smaller_team.unwrap_or_else(|| available_threads::<P>(outer));
@@ -47,20 +46,21 @@ impl Region {
 
         // The body is called in one place only, so that it is inlined.
         let saved = controls::Saved::if_changeable::<P>(outer);
+        let inner;
         if together {
-            self.enter_together::<P>(outer, smaller_team);
+            inner = self.enter_together::<P>(outer, smaller_team);
         } else {
             let is_outermost = outer.depth() == 0;
             debug::check::<P>(
                 || is_outermost || environment::regions_may_nest(),
                 c"a region is nested in spite of -fopenmp-assume-no-nested-parallelism",
             );
-            outer.in_serial_region::<P>().take::<P>();
+            inner = outer.in_serial_region::<P>();
+            inner.take::<P>();
         }
         if !together || smaller_team.is_none_or(|size| P::thread_id() < size) {
-            let number = if together { P::thread_id() } else { 0 };
             // SAFETY: the caller vouches for the arguments.
-            unsafe { self.body.call::<P>(number, self.arguments) };
+            unsafe { self.body.call::<P>(Hint::of(inner), self.arguments) };
         }
         saved.restore::<P>();
         if together {
@@ -98,7 +98,7 @@ impl Region {
     }
 
     #[inline(always)]
-    fn enter_together<P: Platform>(&self, outer: Role, smaller_team: Option<u32>) {
+    fn enter_together<P: Platform>(&self, outer: Role, smaller_team: Option<u32>) -> Role {
         let mut member = Role::WHOLE_BLOCK;
         if let Some(size) = smaller_team {
             barrier::form_team::<P>(size, P::block_size());
@@ -111,7 +111,8 @@ impl Region {
         if smaller_team.is_some() || has_sequential_code || Role::needs_barrier_to_change::<P>() {
             P::aligned_barrier();
         }
-        member.inheriting_from(outer).take_together::<P>();
+        member.enter_together::<P>(outer);
+        member
     }
 }
 

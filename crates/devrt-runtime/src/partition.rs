@@ -15,15 +15,6 @@ pub trait Count:
 {
     fn truncate(wide: u64) -> Self;
     fn saturating_times(self, other: Self) -> Self;
-
-    /// The product with a number of sharers, if it is so small that adding it to an iteration that
-    /// is not larger cannot overflow. For a constant, the test is one comparison or none.
-    #[inline(always)]
-    fn modest_product(self, sharers: Self) -> Option<Self> {
-        let limit = Self::MAX.into() / 4;
-        let (size, sharers) = (self.into(), sharers.into());
-        (size < 1 << 30 && size * sharers <= limit).then(|| Self::truncate(size * sharers))
-    }
 }
 
 /// The type of a loop's variable.
@@ -36,6 +27,8 @@ pub trait Index: Copy + Ord {
     fn plus(self, count: Self::Count) -> Self;
     /// Wraps.
     fn minus(self, count: Self::Count) -> Self;
+    /// For a value that is not negative and a `count` that is at most `MAX`.
+    fn plus_saturating(self, count: Self::Count) -> Self;
     /// Tells the optimiser that the sum does not wrap, so that it need not widen the loop.
     ///
     /// # Safety
@@ -61,6 +54,13 @@ macro_rules! loop_types {
             fn bits(self) -> $count { self as $count }
             fn plus(self, count: $count) -> Self { self.wrapping_add(count as Self) }
             fn minus(self, count: $count) -> Self { self.wrapping_sub(count as Self) }
+            fn plus_saturating(self, count: $count) -> Self {
+                if Self::MIN == 0 {
+                    return self.saturating_add(count as Self);
+                }
+                // One instruction, and it shows that the result is not negative.
+                (self as $count + count).min(Self::MAX as $count) as Self
+            }
             unsafe fn plus_unchecked(self, count: $count) -> Self {
                 // SAFETY: the contract is the caller's.
                 unsafe { self.unchecked_add(count as Self) }
@@ -155,60 +155,57 @@ impl<T: Index> Range<T> {
     }
 
     /// Chunks of `size` iterations, which is not zero, dealt in turn.
-    #[inline(always)]
     pub fn in_chunks(self, sharer: Sharer, size: T::Count) -> Share<T> {
         let (one, rank, count) = sharer.widened::<T::Count>();
-        let has_last_iteration = !self.is_empty() && self.span() / size % count == rank;
-        let (chunk, stride) = match size.modest_product(count) {
-            // The inner loop of a combined construct, where a branch would cost in every chunk.
-            Some(stride) if size == one => {
-                let room = Range {
-                    last: T::MAX,
-                    ..self
-                }
-                .span();
-                // SAFETY: `rank` is below `stride`, and the sum is at most `MAX`.
-                let first = unsafe { self.first.plus_unchecked(rank.min(room)) };
-                let last = if rank > room { first.minus(one) } else { first };
-                (
-                    Range {
-                        first,
-                        last: last.min(self.last),
-                    },
-                    stride,
-                )
-            }
-            Some(stride) if self.first <= T::MAX.minus(stride) => {
-                // SAFETY: both sums are below `self.first + stride`.
-                let first = unsafe { self.first.plus_unchecked(rank * size) };
-                // SAFETY: as above.
-                let last = unsafe { first.plus_unchecked(size - one) };
-                (
-                    Range {
-                        first,
-                        last: last.min(self.last),
-                    },
-                    stride,
-                )
-            }
-            _ if self.is_empty() || rank > self.span() / size => (self.no_share().chunk, one),
-            _ => {
-                let (first, left) = (self.first.plus(rank * size), self.span() - rank * size);
-                let last = first.plus((size - one).min(left));
-                // A stride that would pass the end anyway stops just behind it, lest it overflow.
-                (
-                    Range { first, last },
-                    (count.saturating_times(size) - one).min(left).plus(one),
-                )
-            }
-        };
-        // SAFETY: no branch goes back from the start. Knowing that, the optimiser compares 32 bits
-        // where clang asks for 64.
-        unsafe { core::hint::assert_unchecked(chunk.first >= self.first) };
+        let last_chunk = self.span() / size;
+        if self.is_empty() || rank > last_chunk {
+            return self.no_share();
+        }
+        let (first, left) = (self.first.plus(rank * size), self.span() - rank * size);
+        // A stride that would pass the end anyway stops just behind it, lest it overflow.
+        let stride = (count.saturating_times(size) - one).min(left).plus(one);
         Share {
-            chunk,
+            chunk: Range {
+                first,
+                last: first.plus((size - one).min(left)),
+            },
             stride: T::ZERO.plus(stride),
-            has_last_iteration,
+            has_last_iteration: last_chunk % count == rank,
+        }
+    }
+
+    /// The same with no branch, for the chunks of every combined construct.
+    ///
+    /// # Safety
+    /// One round of chunks from the loop's start does not pass `T::MAX`.
+    #[inline(always)]
+    pub unsafe fn in_small_chunks(self, sharer: Sharer, size: T::Count) -> Share<T> {
+        let (one, rank, count) = sharer.widened::<T::Count>();
+        // SAFETY: the contract is the caller's.
+        let first = unsafe { self.first.plus_unchecked(rank * size) };
+        // SAFETY: as above.
+        let last = unsafe { first.plus_unchecked(size - one) }.min(self.last);
+        Share {
+            chunk: Range { first, last },
+            stride: T::ZERO.plus(count * size),
+            has_last_iteration: !self.is_empty() && self.span() / size % count == rank,
+        }
+    }
+
+    /// Chunks of one iteration for the threads of a team, in a loop that does not start below 0.
+    #[inline(always)]
+    pub fn in_turns(self, sharer: Sharer) -> Share<T> {
+        let (one, rank, count) = sharer.widened::<T::Count>();
+        let first = self.first.plus_saturating(rank);
+        let overflows = first.minus(rank) != self.first;
+        let last = if overflows { first.minus(one) } else { first };
+        Share {
+            chunk: Range {
+                first,
+                last: last.min(self.last),
+            },
+            stride: T::ZERO.plus(count),
+            has_last_iteration: !self.is_empty() && self.span() % count == rank,
         }
     }
 }

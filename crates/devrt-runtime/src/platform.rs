@@ -103,6 +103,13 @@ pub trait Platform {
     fn is_shared(pointer: *const u8) -> bool;
     /// Makes a value read from uninitialised memory an ordinary, if arbitrary, one.
     fn freeze(value: u32) -> u32;
+    /// `core::hint::assert_unchecked` is dropped from unoptimised IR.
+    ///
+    /// # Safety
+    /// The condition holds.
+    unsafe fn assume(condition: bool);
+    /// Returns `value`, in a way that the optimiser can neither see through nor move.
+    fn conceal(value: u32) -> u32;
     /// Stops the optimiser from having all threads run the sequential code that calls this.
     fn forbid_spmd_conversion();
 

@@ -69,29 +69,31 @@ pub struct Reduction {
 }
 
 impl Reduction {
-    /// All members of the team call this. Returns whether the caller's
-    /// list holds the team's total, which is so in thread 0 alone.
+    /// All members of the team call this. Returns whether the caller's list holds the team's total,
+    /// which is so in thread 0 alone.
     #[inline(always)]
     pub fn run<P: Platform>(&self) -> bool {
         let role = Role::current::<P>();
         if !role.is_member() {
             return true;
         }
-        let size = role.team_size::<P>();
-        let callers = size.min(P::warp_size());
-        let mut live = callers;
-        if size > P::warp_size() {
-            if let Some(values) = Values::measure::<P>(self.list, self.shuffle, self.size) {
-                values.collect::<P>(role);
-            } else {
-                let lanes = mapping::lanes_of::<P>(size);
-                fold_lanes::<P>(self.list, self.shuffle, lanes, lanes);
-                live = mapping::warps_of::<P>(size);
-                (self.gather)(self.list, live);
+        let (size, warp) = (role.team_size::<P>(), P::warp_size());
+        if let Some(values) = Values::measure::<P>(self.list, self.shuffle, self.size) {
+            values.collect::<P>(role);
+            // A partial warp does not shuffle: NVIDIA's code for that takes 16 registers.
+            if size >= warp && P::thread_id() < warp {
+                fold_lanes::<P>(self.list, self.shuffle, warp, warp);
             }
-        }
-        if mapping::warp::<P>() == 0 {
-            fold_lanes::<P>(self.list, self.shuffle, live, callers);
+        } else {
+            let lanes = mapping::lanes_of::<P>(size);
+            fold_lanes::<P>(self.list, self.shuffle, lanes, lanes);
+            if size > warp {
+                let warps = mapping::warps_of::<P>(size);
+                (self.gather)(self.list, warps);
+                if P::thread_id() < warp {
+                    fold_lanes::<P>(self.list, self.shuffle, warps, warp);
+                }
+            }
         }
         P::thread_id() == 0
     }

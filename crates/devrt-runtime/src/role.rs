@@ -5,7 +5,9 @@
 //! with a fixed address. So a whole-program build also keeps the role once for the block, and reads
 //! that for as long as all threads have the same.
 //!
-//! Invariant: a thread's byte is always right once its kernel has started.
+//! Most constructs need not read it at all: the compiler hands the role on as a `Hint`.
+//!
+//! Invariant: while `ROLE_SOURCE` says `READ_THREAD`, the byte of each thread at work is right.
 
 use crate::debug;
 use crate::environment::Mode;
@@ -18,7 +20,7 @@ placed! {
     "shared,common" static THREAD_ROLE: PerThread<u8>;
     /// Changed by all threads alike, between barriers.
     "shared,common" static BLOCK_ROLE: Slot<u8>;
-    /// Which of the two to read. Constructors and destructors run in kernels that never tell the
+    /// Which of the two to read, if any. Constructors and destructors run in kernels that never tell the
     /// runtime that they have started; there it is garbage.
     "shared,common" static ROLE_SOURCE: Slot<u32>;
     /// The size of the outermost team, unless that is the whole block and nothing is nested in it.
@@ -29,6 +31,47 @@ placed! {
 
 const READ_BLOCK: u32 = 0x6b1c_93d5;
 const READ_THREAD: u32 = 0x47e9_a2b1;
+/// A converted kernel that has not had a region yet.
+const ALL_CONVERTED: u32 = 0x3d52_c8f7;
+
+/// What compilers take for a thread number: they get it from the runtime at the start of a function
+/// or region, and only pass it back. So it carries the role at that point, in a register. The
+/// thread's team stays the same throughout a function, but the flags may not.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub struct Hint(u32);
+
+/// Above every real thread number, which is what workers and tasks get.
+const HINT_MARK: u32 = 0x1000;
+
+impl Hint {
+    pub const NONE: Self = Self(0);
+
+    pub fn of(role: Role) -> Self {
+        Self(HINT_MARK | u32::from(role.0))
+    }
+
+    /// A role that is right about the team and the level.
+    #[inline(always)]
+    pub fn position<P: Platform>(self) -> Role {
+        if self.0 & !0xff == HINT_MARK {
+            Role(self.0 as u8)
+        } else {
+            Role::current::<P>()
+        }
+    }
+
+    /// The whole role. Sequential code that all threads run cannot change it.
+    #[inline(always)]
+    pub fn role<P: Platform>(self) -> Role {
+        let position = self.position::<P>();
+        if position.is_redundant() {
+            Role(position.0 & POSITION)
+        } else {
+            Role::current::<P>()
+        }
+    }
+}
 
 /// From the top: a flag each for scope and controls, then one for a member of the outermost team.
 /// A member has 2 bits of kind and 3 that count its loops. Otherwise the 5 bits are one of the
@@ -61,38 +104,34 @@ impl Role {
     /// Every thread calls this first.
     #[inline(always)]
     pub fn start_kernel<P: Platform>(mode: Mode) {
-        if mode == Mode::Generic {
-            return Self::MAIN.take::<P>();
-        }
-        ROLE_SOURCE.set(if P::sees_whole_program() {
-            READ_BLOCK
+        let role = match mode {
+            Mode::Generic => return Self::MAIN.take::<P>(),
+            Mode::Spmd => Self::SPMD,
+            Mode::Converted => Self::CONVERTED,
+        };
+        if P::sees_whole_program() {
+            ROLE_SOURCE.set(READ_BLOCK);
+            role.take_together::<P>();
+        } else if mode == Mode::Converted {
+            ROLE_SOURCE.set(ALL_CONVERTED);
         } else {
-            READ_THREAD
-        });
-        if mode == Mode::Spmd {
-            Self::SPMD
-        } else {
-            Self::CONVERTED
+            role.take::<P>();
         }
-        .take_together::<P>();
     }
 
     #[inline(always)]
     pub fn current<P: Platform>() -> Self {
-        if P::sees_whole_program() {
-            return match P::freeze(ROLE_SOURCE.get()) {
-                READ_BLOCK => Self(BLOCK_ROLE.get()),
-                READ_THREAD => Self(THREAD_ROLE.mine::<P>().get()),
-                _ => Self::MAIN,
-            };
-        }
-        let role = THREAD_ROLE.mine::<P>().get();
-        // These three lead to no other state, so as garbage they do no harm to a lone thread.
-        let harmless = role.wrapping_sub(Self::CONVERTED.0) < 3;
-        if harmless || ROLE_SOURCE.get() == READ_THREAD {
-            Self(role)
+        // Unless the variable is pinned, the optimiser may know that nothing has written it.
+        let source = ROLE_SOURCE.get();
+        match if P::sees_whole_program() {
+            P::freeze(source)
         } else {
-            Self::MAIN
+            source
+        } {
+            READ_THREAD => Self(THREAD_ROLE.mine::<P>().get()),
+            READ_BLOCK if P::sees_whole_program() => Self(BLOCK_ROLE.get()),
+            ALL_CONVERTED if !P::sees_whole_program() => Self::CONVERTED,
+            _ => Self::MAIN,
         }
     }
 
@@ -115,15 +154,42 @@ impl Role {
         }
     }
 
+    /// The same on entering a region from `outer`. In a converted kernel a barrier must precede it.
+    #[inline(always)]
+    pub fn enter_together<P: Platform>(self, outer: Self) {
+        self.take_together::<P>();
+        if P::sees_whole_program() {
+            return;
+        }
+        if outer.sequential_mode() == Some(Mode::Converted) {
+            ROLE_SOURCE.set(READ_THREAD);
+        } else {
+            // SAFETY: an SPMD kernel has said so from its start.
+            unsafe { P::assume(ROLE_SOURCE.get() == READ_THREAD) };
+        }
+    }
+
     pub fn needs_barrier_to_change<P: Platform>() -> bool {
         P::sees_whole_program()
     }
 
-    /// Tells the optimiser, which forgets all memory at a barrier, that this is still the role.
+    /// Tells the optimiser, which forgets all memory at a barrier or at a store through a pointer,
+    /// that the caller is still in this position. It costs no instruction.
     #[inline(always)]
     pub fn restate<P: Platform>(self) {
-        if !P::sees_whole_program() {
-            THREAD_ROLE.mine::<P>().set(self.0);
+        let is_spmd = self.sequential_mode() == Some(Mode::Spmd);
+        if P::sees_whole_program() || !(is_spmd || self.is_whole_block()) {
+            return;
+        }
+        let stored = Self(THREAD_ROLE.mine::<P>().get());
+        // SAFETY: in both positions the thread has taken its role, and stays in its team.
+        unsafe {
+            P::assume(ROLE_SOURCE.get() == READ_THREAD);
+            P::assume(if is_spmd {
+                stored.0 & POSITION == Self::SPMD.0
+            } else {
+                stored.is_whole_block()
+            });
         }
     }
 

@@ -19,8 +19,8 @@ struct Shelf(Slot<[u32; BYTES as usize / 4]>);
 placed! {
     "shared,common" static SHELF: Shelf;
     /// How many words of its list each thread has passed. Once the callback is inlined, this is a
-    /// constant.
-    "shared,common" static SHELF_CURSOR: PerThread<u8>;
+    /// constant, and the variable can go.
+    "shared" static SHELF_CURSOR: PerThread<u8>;
 }
 
 /// The callback's offset is one of these, plus the word at which the list's place starts.
@@ -76,40 +76,62 @@ impl Values {
         values.send::<P>(MEASURE, 0);
         let words = u32::from(SHELF_CURSOR.mine::<P>().get());
         values.words = if words <= 1 { 1 } else { (words + 1) & !1 };
-        (values.words * P::warp_size() <= BYTES / 4).then_some(values)
+        (values.words <= BYTES / 4 / P::warp_size()).then_some(values)
     }
 
-    /// All members of a team of several warps call this. Each lane of the first warp then has the
-    /// total of that lane in all warps.
+    /// All members of the team call this. Its first warp then holds the team's total between them;
+    /// or thread 0 alone, if the team is less than a warp.
     #[inline(always)]
     pub fn collect<P: Platform>(self, member: Role) {
-        let (lanes, thread) = (P::warp_size(), P::thread_id());
-        let places = BYTES / 4 / self.words & !(lanes - 1);
-        let (mut left, mut place) = (member.team_size::<P>() - lanes, thread.wrapping_sub(lanes));
-        loop {
-            if place < places {
-                self.send::<P>(PUT, place);
+        let (thread, size, warp) = (P::thread_id(), member.team_size::<P>(), P::warp_size());
+        let places = BYTES / 4 / self.words & !(warp - 1);
+        if size > warp && size <= warp + places {
+            let place = thread.checked_sub(warp);
+            self.round::<P>(member, thread, place, warp, size - warp);
+        } else if size != warp {
+            // Else the optimiser works out all this for the usual case too, ahead of its loop.
+            let (thread, size) = (P::conceal(thread), P::conceal(size));
+            let takers = if size < warp { 1 } else { warp };
+            let mut first = takers;
+            while first < size {
+                let place = Some(thread.wrapping_sub(first)).filter(|&place| place < places);
+                self.round::<P>(member, thread, place, takers, places.min(size - first));
+                first += places;
             }
-            barrier::wait::<P>(member);
-            if thread < lanes {
-                let mut other = thread;
-                while other < left.min(places) {
-                    self.send::<P>(TAKE, other);
-                    other += lanes;
-                }
-            }
-            barrier::wait::<P>(member);
-            if left <= places {
-                return member.restate::<P>();
-            }
-            (left, place) = (left - places, place.wrapping_sub(places));
         }
+    }
+
+    /// The first `takers` threads take what others have put in the first `places` places.
+    #[inline(always)]
+    fn round<P: Platform>(
+        self,
+        member: Role,
+        thread: u32,
+        place: Option<u32>,
+        takers: u32,
+        places: u32,
+    ) {
+        if let Some(place) = place {
+            self.send::<P>(PUT, place);
+        }
+        barrier::wait::<P>(member);
+        if thread < takers {
+            let mut other = thread;
+            while other < places {
+                self.send::<P>(TAKE, other);
+                other += takers;
+            }
+        }
+        barrier::wait::<P>(member);
     }
 
     #[inline(always)]
     fn send<P: Platform>(self, errand: u16, place: u32) {
         SHELF_CURSOR.mine::<P>().set(0);
-        let offset = errand | (place * self.words) as u16 & PLACE;
+        let start = place * self.words;
+        // SAFETY: `collect` uses no more places than there are.
+        unsafe { P::assume(start < BYTES / 4) };
+        let offset = errand | start as u16;
         // Algorithm 2 combines nothing when the offset is negative.
         (self.shuffle)(
             self.list,

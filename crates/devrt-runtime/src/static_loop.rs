@@ -1,10 +1,10 @@
 //! Loops whose iterations each thread works out for itself, with no shared state.
 
 use crate::environment::Mode;
-use crate::mapping;
 use crate::partition::{Index, Range, Share, Sharer};
 use crate::platform::Platform;
 use crate::role::Role;
+use crate::{debug, mapping};
 
 /// The schedule numbers that clang passes, without modifiers.
 pub mod schedule {
@@ -37,7 +37,10 @@ pub fn team<P: Platform>() -> Sharer {
 #[inline(always)]
 pub fn thread<P: Platform>(role: Role) -> Option<Sharer> {
     let count = role.team_size::<P>();
-    if role.is_member() && role.one_lane_per_warp::<P>() {
+    if P::lanes_run_in_lockstep()
+        && role.is_member()
+        && Role::current::<P>().one_lane_per_warp::<P>()
+    {
         let warp = Sharer {
             rank: mapping::warp::<P>(),
             count: mapping::warps_of::<P>(count),
@@ -52,14 +55,15 @@ pub fn thread<P: Platform>(role: Role) -> Option<Sharer> {
 
 #[inline(always)]
 pub fn share_among_teams<P: Platform, T: Index>(
+    position: Role,
     range: Range<T>,
     schedule: u32,
     chunk: T,
 ) -> Share<T> {
-    let mut share = share(range, team::<P>(), schedule, chunk);
+    let mut share = share::<P, _>(range, team::<P>(), schedule, chunk);
     // In an SPMD kernel clang gives each thread its own copy of a `lastprivate` variable, and each
     // that is told so copies it out. Only one has the value: this, under the default schedule.
-    if Role::current::<P>().sequential_mode() == Some(Mode::Spmd) {
+    if position.sequential_mode() == Some(Mode::Spmd) {
         let place_in_chunk = match schedule::plain(schedule) {
             schedule::DISTRIBUTE => share.chunk.span(),
             _ => range.span() % chunk.as_chunk(),
@@ -72,11 +76,12 @@ pub fn share_among_teams<P: Platform, T: Index>(
 
 #[inline(always)]
 pub fn share_among_threads<P: Platform, T: Index>(
+    position: Role,
     range: Range<T>,
     schedule: u32,
     chunk: T,
 ) -> Share<T> {
-    let Some(mut sharer) = thread::<P>(Role::current::<P>()) else {
+    let Some(mut sharer) = thread::<P>(position) else {
         return range.no_share();
     };
     if schedule::plain(schedule) == schedule::DISTRIBUTE_AND_STATIC {
@@ -86,14 +91,56 @@ pub fn share_among_threads<P: Platform, T: Index>(
             .saturating_add(sharer.rank);
         sharer.count = P::grid_size().saturating_mul(sharer.count);
     }
-    share(range, sharer, schedule, chunk)
+    let is_default =
+        schedule::plain(schedule) == schedule::STATIC_CHUNKED && chunk.as_chunk() == 1.into();
+    // Seeing how a combined loop starts, the optimiser gives each array a pointer that runs through
+    // all chunks. With LTO that is about as short, and hiding the start costs other loops more.
+    let share = if is_default && !P::sees_whole_program() {
+        let mut share = range.in_turns(sharer);
+        if size_of::<T>() == 4 {
+            let first = P::conceal(share.chunk.first.bits().into() as u32);
+            share.chunk.first = T::ZERO.plus(first.into());
+        }
+        share
+    } else {
+        share::<P, _>(range, sharer, schedule, chunk)
+    };
+    debug::check::<P>(|| range.first >= T::ZERO, c"a loop starts below 0");
+    // SAFETY: compilers number iterations from 0. Knowing it, the optimiser compares 32 bits where
+    // clang asks for 64.
+    unsafe { P::assume(share.chunk.first >= T::ZERO) };
+    share
 }
 
+/// The default chunk of a combined construct is its block, so it is at most this.
+const SMALL_CHUNK: u64 = 1024;
+
 #[inline(always)]
-fn share<T: Index>(range: Range<T>, sharer: Sharer, schedule: u32, chunk: T) -> Share<T> {
+fn share<P: Platform, T: Index>(
+    range: Range<T>,
+    sharer: Sharer,
+    schedule: u32,
+    chunk: T,
+) -> Share<T> {
+    let size = chunk.as_chunk();
     match schedule::plain(schedule) {
         schedule::STATIC | schedule::DISTRIBUTE => range.in_blocks(sharer),
-        _ => range.in_chunks(sharer, chunk.as_chunk()),
+        schedule::DISTRIBUTE_AND_STATIC => range.in_chunks(sharer, size),
+        _ if size.into() > SMALL_CHUNK => range.in_chunks(sharer, size),
+        _ => {
+            let room = Range {
+                last: T::MAX,
+                ..range
+            }
+            .span();
+            debug::check::<P>(
+                || size.into() * u64::from(sharer.count) <= room.into(),
+                c"teams times chunk size does not fit the loop's type: use a 64-bit variable",
+            );
+            // SAFETY: it is a stated limit that a loop leaves room for one more round. The
+            // compiler's own step needs that too.
+            unsafe { range.in_small_chunks(sharer, size) }
+        }
     }
 }
 

@@ -12,6 +12,7 @@ use crate::locals;
 use crate::outlined::{Argument, Arguments, Body, Wrapper};
 use crate::parallel::Region;
 use crate::platform::Platform;
+use crate::role::Hint;
 use crate::storage::Slot;
 use crate::versions::Launch;
 
@@ -89,8 +90,8 @@ export! {
         *arguments = kernel::published_arguments();
     }
 
-    "inline" fn __kmpc_global_thread_num(_: At) -> u32 {
-        Gpu::thread_id()
+    "inline" fn __kmpc_global_thread_num(_: At) -> Hint {
+        Hint::of(role())
     }
 
     fn __kmpc_parallel_level(_: At, _: u32) -> u16 {
@@ -108,7 +109,7 @@ export! {
     fn __kmpc_end_sharing_variables() {}
 
     "inline" fn __kmpc_parallel_spmd(_: At, threads: i32, body: Body, arguments: *const Argument, count: usize) {
-        parallel(1, threads, body, None, arguments, count, 0);
+        parallel(Hint::NONE, 1, threads, body, None, arguments, count, 0);
     }
 }
 
@@ -132,7 +133,9 @@ fn serve() {
 }
 
 #[inline(always)]
+#[expect(clippy::too_many_arguments, reason = "they are the entry points'")]
 pub fn parallel(
+    hint: Hint,
     condition: i32,
     requested: i32,
     body: Body,
@@ -153,5 +156,5 @@ pub fn parallel(
         strict: strict != 0,
     };
     // SAFETY: as above.
-    unsafe { region.run::<Gpu>(|| __kmpc_barrier_simple_spmd(None, 0)) };
+    unsafe { region.run::<Gpu>(hint.role::<Gpu>(), || __kmpc_barrier_simple_spmd(None, 0)) };
 }

@@ -5,23 +5,24 @@ use crate::doacross::{self, Dimension};
 use crate::gpu::Gpu;
 use crate::outlined::Argument;
 use crate::partition::{Index, Range, Share, Sharer};
+use crate::role::Hint;
 use crate::{debug, dispatch, static_loop};
 
 macro_rules! loops {
     ($($type:ty: $threads:ident $teams:ident $start:ident $next:ident $iteration_ends:ident;)*) => {$(export! {
         "inline" fn $threads(
-            _: At, _: u32, schedule: u32, is_last: &mut u32,
+            _: At, hint: Hint, schedule: u32, is_last: &mut u32,
             first: &mut $type, last: &mut $type, stride: &mut $type, step: $type, chunk: $type,
         ) {
-            let share = static_loop::share_among_threads::<Gpu, _>(range(*first, *last, step), schedule, chunk);
+            let share = static_loop::share_among_threads::<Gpu, _>(hint.position::<Gpu>(), range(*first, *last, step), schedule, chunk);
             deliver(share, is_last, first, last, stride);
         }
 
         "inline" fn $teams(
-            _: At, _: u32, schedule: u32, is_last: &mut u32,
+            _: At, hint: Hint, schedule: u32, is_last: &mut u32,
             first: &mut $type, last: &mut $type, stride: &mut $type, step: $type, chunk: $type,
         ) {
-            let share = static_loop::share_among_teams::<Gpu, _>(range(*first, *last, step), schedule, chunk);
+            let share = static_loop::share_among_teams::<Gpu, _>(hint.position::<Gpu>(), range(*first, *last, step), schedule, chunk);
             deliver(share, is_last, first, last, stride);
         }
 
@@ -53,8 +54,15 @@ loops! {
 }
 
 export! {
-    fn __kmpc_for_static_fini(_: At, _: u32) {}
-    fn __kmpc_distribute_static_fini(_: At, _: u32) {}
+    /// A reduction may follow, which gets no hint.
+    "inline" fn __kmpc_for_static_fini(_: At, hint: Hint) {
+        hint.position::<Gpu>().restate::<Gpu>();
+    }
+
+    "inline" fn __kmpc_distribute_static_fini(_: At, hint: Hint) {
+        hint.position::<Gpu>().restate::<Gpu>();
+    }
+
     /// A thread has left its loop by the time that it is told that no chunk is left.
     fn __kmpc_dispatch_deinit(_: At, _: u32) {}
 

@@ -3,8 +3,8 @@
 //! The optimiser knows many of them by name and exact type, and reasons about calls to them. So
 //! the runtime never calls them itself, but for the few in `kernel`.
 //!
-//! References and function pointers here are what the compiler promises to pass. Leading
-//! `Location` and thread-number parameters are ignored.
+//! References and function pointers here are what the compiler promises to pass. Most
+//! start with a `Location` and a thread number, which serves as a `Hint` or is ignored.
 
 /// Exports functions under their own names. An optional placement for `devrt-retarget` may follow
 /// the attributes: `inline` forces inlining even at `-O0`, and `weak` lets a user's function win.

@@ -4,13 +4,14 @@ use super::{At, Text, role, slice};
 use crate::gpu::Gpu;
 use crate::lock::Lock;
 use crate::platform::{Lanes, Platform};
+use crate::role::Hint;
 use crate::{barrier, copyprivate};
 
 const FATAL: u32 = 2;
 
 export! {
-    fn __kmpc_barrier(_: At, _: u32) {
-        barrier::team::<Gpu>(role());
+    fn __kmpc_barrier(_: At, hint: Hint) {
+        barrier::team::<Gpu>(hint.position::<Gpu>());
     }
 
     fn __kmpc_flush(_: At) {
@@ -18,16 +19,16 @@ export! {
     }
 
     /// In sequential code that all threads run, each is thread 0, as the optimiser needs.
-    fn __kmpc_single(_: At, _: u32) -> u32 {
-        (role().thread_number::<Gpu>() == 0).into()
+    fn __kmpc_single(_: At, hint: Hint) -> u32 {
+        (hint.position::<Gpu>().thread_number::<Gpu>() == 0).into()
     }
 
-    fn __kmpc_master(_: At, _: u32) -> u32 {
-        (role().thread_number::<Gpu>() == 0).into()
+    fn __kmpc_master(_: At, hint: Hint) -> u32 {
+        (hint.position::<Gpu>().thread_number::<Gpu>() == 0).into()
     }
 
-    fn __kmpc_masked(_: At, _: u32, filter: u32) -> u32 {
-        (role().thread_number::<Gpu>() == filter).into()
+    fn __kmpc_masked(_: At, hint: Hint, filter: u32) -> u32 {
+        (hint.position::<Gpu>().thread_number::<Gpu>() == filter).into()
     }
 
     fn __kmpc_end_single(_: At, _: u32) {}
@@ -64,8 +65,8 @@ export! {
     fn __kmpc_cancel(_: At, _: u32, _kind: u32) -> u32 { 0 }
     fn __kmpc_cancellationpoint(_: At, _: u32, _kind: u32) -> u32 { 0 }
 
-    fn __kmpc_cancel_barrier(_: At, _: u32) -> u32 {
-        barrier::team::<Gpu>(role());
+    fn __kmpc_cancel_barrier(_: At, hint: Hint) -> u32 {
+        barrier::team::<Gpu>(hint.position::<Gpu>());
         0
     }
 

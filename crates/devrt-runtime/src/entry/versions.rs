@@ -12,13 +12,14 @@ use crate::kernel;
 use crate::outlined::{Argument, Body, Wrapper};
 use crate::platform::Platform;
 use crate::reduction::{GatherWarps, List, Shuffle};
+use crate::role::Hint;
 use crate::teams_reduction::{Reduction, Transfer};
 
 #[unsafe(export_name = "__kmpc_parallel_51$before22")]
 #[unsafe(link_section = "inline")]
 extern "C" fn parallel_51(
     _: At,
-    _: u32,
+    hint: Hint,
     condition: i32,
     threads: i32,
     bind: i32,
@@ -28,6 +29,7 @@ extern "C" fn parallel_51(
     count: usize,
 ) {
     parallel(
+        hint,
         condition,
         threads,
         disguise(body, bind),
@@ -42,7 +44,7 @@ extern "C" fn parallel_51(
 #[unsafe(link_section = "inline")]
 extern "C" fn parallel_60(
     _: At,
-    _: u32,
+    hint: Hint,
     condition: i32,
     threads: i32,
     bind: i32,
@@ -53,6 +55,7 @@ extern "C" fn parallel_60(
     strict: i32,
 ) {
     parallel(
+        hint,
         condition,
         threads,
         disguise(body, bind),

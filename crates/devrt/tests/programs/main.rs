@@ -9,6 +9,7 @@ mod ir;
 mod matrix;
 mod random;
 mod symbols;
+mod untested_clang;
 
 use std::env;
 use std::process::ExitCode;
@@ -57,6 +58,7 @@ fn main() -> ExitCode {
     if scope.is_sample() || scope.names("all") {
         trials.extend(cost::trials());
         trials.extend(random::trials());
+        trials.extend(untested_clang::trials());
     }
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }
