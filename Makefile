@@ -2,7 +2,11 @@
 export DEVRT_PARTS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/devrt-parts
 PYTHON_TOOLS := $(DEVRT_PARTS)/python/bin
 
-.PHONY: test lint setup-test
+.PHONY: demo test lint setup-test
+
+demo:
+	scripts/setup.sh demo
+	CUDA_HOME="$(DEVRT_PARTS)/cuda-13" cargo run --locked -p devrt -- run --clang clang-22 examples/dot.c
 
 test: lint
 	cargo test --workspace --locked
@@ -10,6 +14,7 @@ test: lint
 lint: setup-test
 	cargo fmt --all --check
 	cargo clippy --workspace --all-targets --locked -- -D warnings
+	cargo clippy -p devrt-runtime --locked -- --cfg gpu -D warnings
 	shellcheck .ci/run $$(git ls-files '*.sh')
 	"$(PYTHON_TOOLS)/ruff" check .
 	"$(PYTHON_TOOLS)/mypy" --strict scripts

@@ -112,6 +112,7 @@ part_test() {
   once llvm-source-15 unpack_llvm_source 15
   once cuda-12 cuda_12
   once clang-23 conda_install clang=23 clangxx=23 llvm-openmp=23
+  rustup run nightly rustc --version >/dev/null 2>&1 || rustup toolchain install nightly --profile minimal
   once linters pip_install ruff mypy
 }
 

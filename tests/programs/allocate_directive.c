@@ -4,7 +4,7 @@
 enum { TEAMS = 3, THREADS = 40 };
 
 #pragma omp declare target
-int scratch[THREADS] __attribute__((loader_uninitialized));
+static int scratch[THREADS] __attribute__((loader_uninitialized));
 #pragma omp allocate(scratch) allocator(omp_pteam_mem_alloc)
 #pragma omp end declare target
 

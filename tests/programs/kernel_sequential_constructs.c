@@ -7,9 +7,10 @@ enum { N = 30 };
 int sum, last;
 
 static void add_up(void) {
-#pragma omp for schedule(dynamic, 4) reduction(+ : sum) lastprivate(last)
+  int *total = &sum;
+#pragma omp for schedule(dynamic, 4) reduction(+ : total[0])
   for (int i = 0; i < N; i++) {
-    sum += i;
+    total[0] += i;
     last = i;
   }
 }

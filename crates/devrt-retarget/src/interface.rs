@@ -34,10 +34,9 @@ impl Interface {
                         interface.declared.insert(name, signature);
                     }
                 }
-                [keyword, linkage, ..] if keyword.text == "define" => {
-                    if !matches!(linkage.text, "internal" | "private") {
-                        interface.defined.extend([function(&statement)?]);
-                    }
+                [_, linkage, ..] if matches!(linkage.text, "internal" | "private") => {}
+                [keyword, ..] if keyword.text == "define" => {
+                    interface.defined.extend([function(&statement)?]);
                 }
                 _ => {}
             }

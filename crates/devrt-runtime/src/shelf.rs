@@ -116,7 +116,8 @@ impl Values {
         }
         barrier::wait::<P>(member);
         if thread < takers {
-            let mut other = thread;
+            // Kept across a combined loop, the first address would cost a dot product 8 registers.
+            let mut other = P::conceal(thread);
             while other < places {
                 self.send::<P>(TAKE, other);
                 other += takers;

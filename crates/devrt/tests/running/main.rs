@@ -5,6 +5,7 @@ mod driver_api;
 mod gpu;
 mod inspect;
 mod programs;
+mod readme;
 mod signals;
 mod sources;
 mod support;
