@@ -2,7 +2,8 @@
 //!
 //! The optimiser inserts calls to the functions marked `inline(never)` after the runtime has been
 //! imported, and only what is called is imported. So each is called here by its public name; the
-//! optimiser allows inlining again once it has run.
+//! optimiser allows inlining again once it has run. Those that are constant or empty are weak, or
+//! the calls to them would go. Without any one of them, a kernel silently loses its workers.
 
 use super::{At, role};
 use crate::environment::{KernelEnvironment, Mode};
@@ -45,7 +46,6 @@ export! {
         region.is_some() && kernel::join_published_region::<Gpu>()
     }
 
-    /// Weak, or the call to it would go when it is empty.
     #[inline(never)]
     "weak" fn __kmpc_kernel_end_parallel() {
         kernel::leave_published_region::<Gpu>();
@@ -72,7 +72,7 @@ export! {
     }
 
     #[inline(never)]
-    fn __kmpc_get_warp_size() -> u32 {
+    "weak" fn __kmpc_get_warp_size() -> u32 {
         Gpu::warp_size()
     }
 

@@ -23,13 +23,21 @@ fn its_commands_run() {
     for line in lines {
         let words = shlex::split(line).unwrap();
         let mut command = as_user(Command::new(&words[0]));
-        command.args(&words[1..]).env("PATH", &path).current_dir(folder.path());
+        command
+            .args(&words[1..])
+            .env("PATH", &path)
+            .current_dir(folder.path());
         match words[0].as_str() {
             // These install packages, or run this very test.
             "make" => command.arg("--dry-run").current_dir(checkout()),
             // `make test-install` tries that, in minutes.
             "cargo" => {
-                assert!(checkout().join(words.last().unwrap()).join("src/main.rs").exists());
+                assert!(
+                    checkout()
+                        .join(words.last().unwrap())
+                        .join("src/main.rs")
+                        .exists()
+                );
                 continue;
             }
             _ => &mut command,
