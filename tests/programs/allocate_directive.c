@@ -3,16 +3,13 @@
 
 enum { TEAMS = 3, THREADS = 40 };
 
-#pragma omp declare target
-static int scratch[THREADS] __attribute__((loader_uninitialized));
-#pragma omp allocate(scratch) allocator(omp_pteam_mem_alloc)
-#pragma omp end declare target
-
 int main(void) {
   int sums[TEAMS] = {0}, own = 3;
 #pragma omp target teams distribute num_teams(TEAMS) thread_limit(96) map(tofrom : sums)           \
-    uses_allocators(omp_thread_mem_alloc)
+    uses_allocators(omp_thread_mem_alloc, omp_pteam_mem_alloc)
   for (int t = 0; t < TEAMS; t++) {
+    int scratch[THREADS];
+#pragma omp allocate(scratch) allocator(omp_pteam_mem_alloc)
 #pragma omp parallel num_threads(THREADS) firstprivate(own) allocate(omp_thread_mem_alloc : own)
     {
       own += t;

@@ -24,7 +24,12 @@ int main(void) {
 #pragma omp atomic write
       flags[0] = 1;
       message[1] = 22;
+#if __clang_major__ > 19
 #pragma omp atomic write release
+#else // which cannot compile that for NVIDIA
+#pragma omp flush release
+#pragma omp atomic write
+#endif
       flags[1] = 1;
     } else if (id == 0) {
       while (seen < 2) {

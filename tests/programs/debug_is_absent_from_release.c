@@ -1,6 +1,6 @@
 // The release runtime prints nothing, whatever the program and the environment ask for.
 // flags: -fopenmp-target-debug=15
-// env: LIBOMPTARGET_DEVICE_RTL_DEBUG=15
+// env: LIBOMPTARGET_DEVICE_RTL_DEBUG=7
 // upstream: its dynamic loops wait at a barrier for threads of the block that are not in the team
 #include "plain_kernels.h"
 

@@ -11,6 +11,9 @@ static void run_regions(int limit) {
     CHECK_EQ(omp_get_num_threads(), 1);
     CHECK_EQ(omp_get_level(), 0);
     int token = 100 * t;
+#ifdef STAY_GENERIC // flags for the optimiser do not reach the link
+    __asm__ volatile("" ::: "memory");
+#endif
     for (int round = 0; round < 3; round++) {
       token++;
 #pragma omp parallel

@@ -2,6 +2,7 @@
 // use the API there.
 // prints: destroyed after 1 kernel
 // upstream: in a constructor, it reads team state that nothing has set
+// since: 22
 #include "check.h"
 #include <stdlib.h>
 

@@ -1,5 +1,5 @@
 // A worker loop that the optimiser writes runs the regions of a generic kernel.
-// flags: -mllvm -openmp-opt-disable-spmdization
+// flags: -DSTAY_GENERIC
 // remark: customized state machine
 // upstream: in generic mode, it rounds a team down to whole warps
 #include "generic_regions.h"

@@ -1,5 +1,5 @@
 // The runtime's own worker loop runs the regions of a generic kernel.
-// flags: -mllvm -openmp-opt-disable-spmdization -mllvm -openmp-opt-disable-state-machine-rewrite
+// flags: -DSTAY_GENERIC -mllvm -openmp-opt-disable-state-machine-rewrite
 // upstream: in generic mode, it rounds a team down to whole warps
 #include "generic_regions.h"
 

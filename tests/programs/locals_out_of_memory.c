@@ -1,5 +1,5 @@
 // An escaping local that outgrows the heap stops the kernel with a message.
-// flags: -mllvm -openmp-opt-shared-limit=1024
+// flags: -mllvm -openmp-opt-disable-deglobalization
 // env: LIBOMPTARGET_HEAP_SIZE=65536
 // stops: out of memory
 // upstream: it uses what malloc returns without a check for null

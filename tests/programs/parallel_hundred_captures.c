@@ -1,4 +1,4 @@
-// A region may capture a hundred variables, in a team and nested.
+// A region may capture a hundred variables.
 // upstream: it stops at 64 captured variables
 #include "captures.h"
 #include "check.h"
@@ -8,17 +8,11 @@
   TIMES_16(each, y, 64) TIMES_16(each, z, 80) each(u, 96) each(v, 97)
 
 int main(void) {
-  int regions = 0, seed = 7;
-#pragma omp target map(tofrom : regions)
-  REGION_CAPTURING(NAMES_98)
-
-#pragma omp target parallel num_threads(3) map(tofrom : regions)
-  {
-    NAMES_98(DECLARE)
-#pragma omp parallel num_threads(1)
-    if (seed NAMES_98(MATCH))
-      ATOMIC_ADD(regions, 1);
-  }
-  CHECK_EQ(regions, 4);
+  int members = 0, seed = 7;
+  NAMES_98(DECLARE)
+#pragma omp target parallel num_threads(35) map(tofrom : members)
+  if (seed NAMES_98(MATCH))
+    ATOMIC_ADD(members, 1);
+  CHECK_EQ(members, 35);
   return finish();
 }

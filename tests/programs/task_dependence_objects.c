@@ -1,5 +1,6 @@
 // A dependence object orders tasks, can be updated, and is freed when destroyed.
 // env: LIBOMPTARGET_HEAP_SIZE=65536
+// since: 22
 #include "check.h"
 
 enum { ROUNDS = 2000 };

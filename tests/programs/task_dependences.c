@@ -1,5 +1,6 @@
 // Tasks run in the order of their dependences, of every kind.
 // flags: -fopenmp-version=52
+// since: 22
 #include "check.h"
 
 enum { N = 6 };

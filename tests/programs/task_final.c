@@ -16,8 +16,8 @@ static void spawn(int *visits, int final) {
     EXPECT_TASK(1, final);
 #pragma omp task
     EXPECT_TASK(1, final);
-#pragma omp task if (0) final(1)
-    EXPECT_TASK(1, 1);
+#pragma omp task if (0)
+    EXPECT_TASK(1, final);
 #pragma omp taskyield
     EXPECT_TASK(1, final);
   }

@@ -26,7 +26,7 @@ int main(void) {
     for (int i = 0; i < N; i++)
       runs[i]++;
 #pragma omp taskwait
-#pragma omp parallel master taskloop num_threads(5)
+#pragma omp parallel master taskloop num_threads(5) shared(runs)
     for (int i = 0; i < N; i++)
       runs[i]++;
   }

@@ -141,7 +141,8 @@ impl Emitter<'_> {
                 if item.is_placed("shared") && initial.text == "zeroinitializer" =>
             {
                 self.operands(&item.head, type_)?;
-                self.write("undef");
+                let is_zeroed = item.is_placed("zeroed") && self.target.vendor == Vendor::Nvidia;
+                self.write(if is_zeroed { initial.text } else { "undef" });
             }
             _ if item.is_placed("shared") => {
                 return Err(item.head.unknown("an initialised shared variable"));

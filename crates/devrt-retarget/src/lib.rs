@@ -12,6 +12,7 @@
 //! | `shared`, `constant` | that address space, rather than the global one |
 //! | `common` | stays one variable where each source file imports a private copy of the module |
 //! | `opaque` | `common`, and the optimiser must not reason about its value |
+//! | `zeroed` | `shared` garbage counts as zero to the optimiser, where the back end allows it |
 //! | `protected` | the host can look it up |
 //!
 //! Invariants: it knows nothing of OpenMP, files or processes. It keeps only what it knows: an

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use crate::Error;
 use crate::token::{self, Kind, Statement};
 
-const PLACEMENTS: [&str; 7] = [
+const PLACEMENTS: [&str; 8] = [
     "inline",
     "weak",
     "shared",
@@ -13,6 +13,7 @@ const PLACEMENTS: [&str; 7] = [
     "common",
     "opaque",
     "protected",
+    "zeroed",
 ];
 
 pub struct Module<'a> {

@@ -56,7 +56,10 @@ PRIMITIVE void gpu_fence_block(void) { __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, 
 PRIMITIVE void gpu_fence_device(void) { __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "agent"); }
 PRIMITIVE void gpu_pause(void) { __builtin_amdgcn_s_sleep(1); }
 
-PRIMITIVE u32 gpu_conceal(u32 value) { return value; }
+PRIMITIVE u32 gpu_conceal(u32 value) {
+  __asm__("" : "+v"(value));
+  return value;
+}
 
 typedef const __attribute__((address_space(0))) void *flat;
 PRIMITIVE u32 gpu_is_private(const void *pointer) { return __builtin_amdgcn_is_private((flat)pointer); }

@@ -66,8 +66,7 @@ pub struct Chunk<T> {
 
 /// Every member of the team calls this, then `next` until that gives nothing.
 #[inline(always)]
-pub fn start<P: Platform, T: Index>(range: Range<T>, schedule: u32, chunk: T) {
-    let role = Role::current::<P>();
+pub fn start<P: Platform, T: Index>(role: Role, range: Range<T>, schedule: u32, chunk: T) {
     if !role.is_member() {
         if !range.is_empty() {
             SERIAL_LOOP.put::<P>(Range {
@@ -133,9 +132,8 @@ fn choose_deal<P: Platform, C: Count>(role: Role, mut kind: u32, mut chunk: C) -
 }
 
 #[inline(always)]
-pub fn next<P: Platform, T: Index>() -> Option<Chunk<T>> {
+pub fn next<P: Platform, T: Index>(role: Role) -> Option<Chunk<T>> {
     let at = |bits: u64| T::ZERO.plus(T::Count::truncate(bits));
-    let role = Role::current::<P>();
     if !role.is_member() {
         let Range { first, last } = SERIAL_LOOP.take::<P>()?;
         return Some(Chunk {

@@ -2,7 +2,7 @@
 
 use core::ffi::c_char;
 
-use crate::outlined::Body;
+use crate::outlined::Function;
 use crate::platform::{Lanes, Platform, Word};
 
 unsafe extern "C" {
@@ -47,7 +47,7 @@ unsafe extern "C" {
     fn gpu_print(format: *const c_char, arguments: *const u64) -> i32;
     safe fn gpu_trap() -> !;
     /// `pointer`, which the OpenMPOpt pass cannot follow until `zero` is folded.
-    pub safe fn gpu_disguise(pointer: Body, zero: u64) -> Body;
+    pub safe fn gpu_disguise(pointer: Function, zero: u64) -> Function;
     pub safe fn gpu_dynamic_shared() -> *mut u8;
     pub safe fn gpu_clock() -> u64;
     /// Ticks per second, or 0 if only the host knows.

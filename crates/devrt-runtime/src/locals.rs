@@ -101,15 +101,16 @@ unsafe fn release_globally<P: Platform>(block: *mut u8, size: usize) {
     } else {
         core::ptr::null()
     });
-    RETIRED.set(header);
-    RETIRED_MARK.set(MARK);
+    RETIRED.set_surely(header);
+    // Were it known, the optimiser would take this value for the garbage too.
+    RETIRED_MARK.set_surely(P::conceal(MARK));
 }
 
 /// Every thread calls this when it leaves its kernel.
 #[inline(always)]
 pub fn free_retired<P: Platform>() {
     if has_retired::<P>() && P::thread_id() == 0 && is_converted::<P>() {
-        RETIRED_MARK.set(0);
+        RETIRED_MARK.set_surely(P::conceal(0));
         let mut next = RETIRED.get();
         // SAFETY: the list holds headers that have not been freed.
         while let Some(header) = unsafe { next.as_ref() } {

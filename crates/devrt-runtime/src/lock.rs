@@ -16,7 +16,9 @@ const COUNT_BITS: u32 = 16;
 const COUNT: u64 = (1 << COUNT_BITS) - 1;
 
 impl Lock {
-    pub fn initialise(&self) {
+    pub fn initialise<P: Platform>(&self) {
+        // Link-time optimisation also deletes a call that only writes to a shared variable.
+        P::forbid_spmd_conversion();
         self.0.set(0);
     }
 

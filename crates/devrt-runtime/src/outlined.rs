@@ -50,9 +50,19 @@ impl Arguments {
 }
 
 /// A function of two pointers to `i32` and then the arguments. It is not variadic.
+pub type Function = extern "C" fn();
+
+/// A region's function, twice. If the OpenMPOpt pass can tell which functions reach the runtime, it
+/// calls each for each number of arguments, and all those calls are inlined: that can take minutes.
 #[derive(Clone, Copy)]
-#[repr(transparent)]
-pub struct Body(extern "C" fn());
+pub struct Body {
+    /// For up to `USUAL_ARGUMENTS`.
+    pub usual: Function,
+    /// The same address, in a form that the pass cannot follow.
+    pub disguised: Function,
+}
+
+const USUAL_ARGUMENTS: usize = 32;
 
 impl Body {
     /// Once inlined, the count is a constant and one call is left.
@@ -67,6 +77,8 @@ impl Body {
         let (count, mut bound) = (arguments.count::<P>(), 0);
         let (hint, bound) = (&raw mut hint, &raw mut bound);
         let all = arguments.first.cast::<[Argument; MAX_ARGUMENTS]>();
+
+        let mut function = self.usual;
 
         macro_rules! one_argument {
             ($value:expr) => {
@@ -83,13 +95,16 @@ impl Body {
             ($($value:expr),*) => {{
                 type Exact = extern "C" fn(*mut Hint, *mut u32 $(, one_argument!($value))*);
                 // SAFETY: the caller vouches that this is the body's type.
-                let body = unsafe { core::mem::transmute::<extern "C" fn(), Exact>(self.0) };
+                let body = unsafe { core::mem::transmute::<Function, Exact>(function) };
                 return body(hint, bound $(, $value)*);
             }};
         }
         macro_rules! call_or_read {
             ($($had:ident)*;) => { call!($($had),*) };
             ($($had:ident)*; $a:tt $b:tt $c:tt $d:tt $($rest:tt)*) => {
+                if const { $a == USUAL_ARGUMENTS } {
+                    function = self.disguised;
+                }
                 match count {
                     $a => call!($($had),*),
                     $b => call!($($had,)* read!($a)),

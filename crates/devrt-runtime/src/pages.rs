@@ -56,9 +56,7 @@ pub fn allocate<P: Platform>(size: usize) -> *mut u8 {
     );
     let block = P::malloc(size.max(1));
     if block.is_null() {
-        debug::fail::<P>(
-            c"out of device memory for shared locals or tasks: raise LIBOMPTARGET_HEAP_SIZE",
-        );
+        debug::fail::<P>(c"out of memory for shared locals or tasks: raise LIBOMPTARGET_HEAP_SIZE");
     }
     block
 }

@@ -18,8 +18,9 @@ impl Lanes {
         Self(u64::MAX >> (64 - count))
     }
 
-    pub fn lowest(self) -> u32 {
-        self.0.trailing_zeros()
+    /// Whether `lane`, which is in the set, is its first.
+    pub fn start_at(self, lane: u32) -> bool {
+        self.0 & ((1 << lane) - 1) == 0
     }
 }
 

@@ -21,7 +21,7 @@ pub struct Relay<T> {
 impl<T: Copy> Relay<T> {
     pub fn put<P: Platform>(&self, value: T) {
         let (lanes, lane) = (P::active_lanes(), mapping::lane::<P>());
-        if lane == lanes.lowest() {
+        if lanes.start_at(lane) {
             loop {
                 let seen = self.lock.load::<P>();
                 if seen != TAKEN && self.lock.replace::<P>(seen, TAKEN) {

@@ -39,7 +39,7 @@ impl<T> Ring<T> {
         let ready = READY + u64::from(member.loops_finished());
         // One lane acts for those that are here with it: in lockstep they could not wait for it.
         let lanes = P::active_lanes();
-        if mapping::lane::<P>() == lanes.lowest() {
+        if lanes.start_at(mapping::lane::<P>()) {
             if place.claim::<P>(ready) {
                 place.left.set(0);
                 fill(&place.state);

@@ -22,7 +22,7 @@ placed! {
     "shared,common" static BLOCK_ROLE: Slot<u8>;
     /// Which of the two to read, if any. Constructors and destructors run in kernels that never tell the
     /// runtime that they have started; there it is garbage.
-    "shared,common" static ROLE_SOURCE: Slot<u32>;
+    "shared,common,zeroed" static ROLE_SOURCE: Slot<u32>;
     /// The size of the outermost team, unless that is the whole block and nothing is nested in it.
     "shared,common" static TEAM_SIZE: Slot<u32>;
     /// The largest team that the kernel can have. Valid when `TEAM_SIZE` is.
@@ -67,6 +67,9 @@ impl Hint {
         let position = self.position::<P>();
         if position.is_redundant() {
             Role(position.0 & POSITION)
+        } else if position.is_member() {
+            let team = MEMBER | PART_OF_BLOCK;
+            Role(position.0 & team | THREAD_ROLE.mine::<P>().get() & !team)
         } else {
             Role::current::<P>()
         }
@@ -112,6 +115,11 @@ impl Role {
         if P::sees_whole_program() {
             ROLE_SOURCE.set(READ_BLOCK);
             role.take_together::<P>();
+            // SAFETY: another barrier precedes any change. This carries the values past the last.
+            unsafe {
+                P::assume(ROLE_SOURCE.get() == READ_BLOCK);
+                P::assume(BLOCK_ROLE.get() == role.0);
+            }
         } else if mode == Mode::Converted {
             ROLE_SOURCE.set(ALL_CONVERTED);
         } else {

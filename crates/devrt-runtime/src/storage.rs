@@ -10,6 +10,7 @@ use crate::platform::{MAX_BLOCK_SIZE, Platform, Word};
 /// - `common`: one variable for all source files, also where each has its own copy of the runtime.
 /// - `opaque`: `common`, and hidden from the optimiser even in a whole program. It assumes that no
 ///   other thread writes between two barriers, which is false for anything that is waited on.
+/// - `zeroed`: the optimiser may not take this variable's garbage for a value that is stored later.
 macro_rules! placed {
     ($($(#[$attribute:meta])* $placement:literal static $name:ident: $type:ty;)*) => {$(
         $(#[$attribute])*
@@ -46,6 +47,12 @@ impl<T: Copy> Slot<T> {
     pub fn set(&self, value: T) {
         // SAFETY: as in `get`.
         unsafe { *self.address() = value }
+    }
+
+    /// A store that stays even where the optimiser wrongly finds no reader, as in a recursion.
+    pub fn set_surely(&self, value: T) {
+        // SAFETY: as in `get`.
+        unsafe { self.address().write_volatile(value) }
     }
 }
 

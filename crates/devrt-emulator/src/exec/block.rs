@@ -21,6 +21,9 @@ const SLICE: u64 = 1 << 14;
 const SHORT_SLICE: u64 = 1 << 8;
 /// The least that other warps may run while one stalls.
 const STALL: u64 = 1 << 12;
+/// How far other warps get from a barrier before the first leaves it. On a card all leave together,
+/// and clang relies on that: thread 0 overwrites what the others read just after the barrier.
+const HEAD_START: u64 = 1 << 7;
 /// After this many instructions with the turn, a block may be waiting for another in some way that
 /// does not look like a spin.
 const LONG_TURN: u64 = 1 << 18;
@@ -49,6 +52,8 @@ pub struct Block<'a> {
     live: Warps,
     /// The warps in which every lane waits.
     blocked: Warps,
+    /// Whether the first warp has just passed a barrier.
+    first_lags: bool,
     random: Rng,
     probes: Probes,
     /// Instructions towards [`LONG_TURN`] and [`IDLE_TURN`].
@@ -93,6 +98,7 @@ impl<'a> Block<'a> {
             fault: None,
             live: 0,
             blocked: 0,
+            first_lags: false,
             random: Rng::with_seed(0),
             probes: Probes::new(0),
             with_turn: 0,
@@ -112,7 +118,7 @@ impl<'a> Block<'a> {
             .for_each(|warp| warp.start(context, index));
         self.barriers.reset();
         self.live = low_bits(self.warps.len() as u32) as Warps;
-        self.blocked = 0;
+        (self.blocked, self.first_lags) = (0, false);
         self.random
             .seed(mix(context.options.seed.unwrap_or(0), mix(0, index)));
         self.probes = Probes::new(self.warps.len());
@@ -183,7 +189,9 @@ impl<'a> Block<'a> {
     fn round(&mut self, worker: &mut Worker<'a>) -> Result<bool, Halt> {
         let is_seeded = worker.context.options.seed.is_some();
         let mut pending = self.live & !self.blocked;
-        let mut is_idle = true;
+        let first_lags = std::mem::take(&mut self.first_lags) && pending > 1;
+        pending &= !Warps::from(first_lags);
+        let mut is_idle = !first_lags;
         (self.state.published, self.state.stalled) = (false, 0);
         let slice = SLICE / 2 + self.random.u64(..) % (SLICE / 2);
         while pending != 0 {
@@ -192,6 +200,7 @@ impl<'a> Block<'a> {
                 true => (first_lane(pending), STALL),
                 false => (first_lane(pending), slice),
             };
+            let budget = budget.max(if first_lags { HEAD_START } else { 0 });
             pending &= !(1 << index);
             let warp = &mut self.warps[index];
             warp.run(&mut self.state, worker, budget)?;
@@ -243,6 +252,7 @@ impl<'a> Block<'a> {
         while let Some((waiting, votes)) = self.barriers.open(self.live) {
             worker.counters.barriers += 1;
             self.blocked &= !waiting;
+            self.first_lags |= waiting & 1 != 0;
             for warp in lanes_of(waiting) {
                 self.warps[warp].pass_barrier(votes);
             }

@@ -11,11 +11,11 @@ const LOOP: Range<i32> = Range {
 
 /// Runs the loop as clang's code does, and notes the iterations in the order that they run.
 fn run(schedule: u32, chunk: i32, order: &Mutex<Vec<i32>>) {
-    start::<Host, _>(LOOP, schedule, chunk);
+    start::<Host, _>(Role::current::<Host>(), LOOP, schedule, chunk);
     while let Some(Chunk {
         range,
         has_last_iteration,
-    }) = next::<Host, i32>()
+    }) = next::<Host, i32>(Role::current::<Host>())
     {
         assert_eq!(has_last_iteration, range.last == LOOP.last);
         for iteration in range.first..=range.last {

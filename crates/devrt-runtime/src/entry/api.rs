@@ -90,6 +90,8 @@ export! {
     }
 
     fn omp_get_schedule(kind: &mut u32, chunk: &mut u32) {
+        // As in `Lock::initialise`.
+        Gpu::forbid_spmd_conversion();
         (*kind, *chunk) = (controls().schedule_with_modifier(), controls().chunk());
     }
 

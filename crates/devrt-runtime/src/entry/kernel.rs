@@ -7,10 +7,10 @@
 
 use super::{At, role};
 use crate::environment::{KernelEnvironment, Mode};
-use crate::gpu::Gpu;
+use crate::gpu::{Gpu, gpu_disguise};
 use crate::kernel::{self, Duty};
 use crate::locals;
-use crate::outlined::{Argument, Arguments, Body, Wrapper};
+use crate::outlined::{Argument, Arguments, Body, Function, Wrapper};
 use crate::parallel::Region;
 use crate::platform::Platform;
 use crate::role::Hint;
@@ -108,8 +108,8 @@ export! {
 
     fn __kmpc_end_sharing_variables() {}
 
-    "inline" fn __kmpc_parallel_spmd(_: At, threads: i32, body: Body, arguments: *const Argument, count: usize) {
-        parallel(Hint::NONE, 1, threads, body, None, arguments, count, 0);
+    "inline" fn __kmpc_parallel_spmd(_: At, threads: i32, body: Function, arguments: *const Argument, count: usize) {
+        parallel(Hint::NONE, 1, threads, -1, body, None, arguments, count, 0);
     }
 }
 
@@ -138,12 +138,24 @@ pub fn parallel(
     hint: Hint,
     condition: i32,
     requested: i32,
-    body: Body,
+    bind: i32,
+    function: Function,
     wrapper: Option<Wrapper>,
     arguments: *const Argument,
     count: usize,
     strict: i32,
 ) {
+    // Every policy is a small number, but the disguise lasts until the optimiser has seen that.
+    let disguised = gpu_disguise(function, ((bind + 1) >> 8) as u64);
+    // Link-time optimisation inlines only once, and needs the pass's direct calls for that.
+    let body = Body {
+        usual: if Gpu::sees_whole_program() {
+            function
+        } else {
+            disguised
+        },
+        disguised,
+    };
     // SAFETY: the compiler passes the body's arguments and their number.
     let arguments = unsafe { Arguments::new(arguments, count) };
     let wrapper = wrapper.filter(|_| __kmpc_is_spmd_exec_mode() == 0);

@@ -26,13 +26,13 @@ macro_rules! loops {
             deliver(share, is_last, first, last, stride);
         }
 
-        "inline" fn $start(_: At, _: u32, schedule: u32, first: $type, last: $type, step: $type, chunk: $type) {
-            dispatch::start::<Gpu, _>(range(first, last, step), schedule, chunk);
+        "inline" fn $start(_: At, hint: Hint, schedule: u32, first: $type, last: $type, step: $type, chunk: $type) {
+            dispatch::start::<Gpu, _>(hint.role::<Gpu>(), range(first, last, step), schedule, chunk);
         }
 
         /// `is_last` is read after the call that returns 0, which must leave it alone.
-        "inline" fn $next(_: At, _: u32, is_last: &mut u32, first: &mut $type, last: &mut $type, stride: &mut $type) -> u32 {
-            let Some(chunk) = dispatch::next::<Gpu, $type>() else { return 0 };
+        "inline" fn $next(_: At, hint: Hint, is_last: &mut u32, first: &mut $type, last: &mut $type, stride: &mut $type) -> u32 {
+            let Some(chunk) = dispatch::next::<Gpu, $type>(hint.role::<Gpu>()) else { return 0 };
             (*is_last, *first, *last, *stride) = (chunk.has_last_iteration.into(), chunk.range.first, chunk.range.last, 1);
             1
         }

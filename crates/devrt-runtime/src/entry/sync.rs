@@ -82,15 +82,15 @@ export! {
         }
     }
 
-    fn omp_init_lock(lock: &Lock) { lock.initialise() }
-    fn omp_init_lock_with_hint(lock: &Lock, _hint: u32) { lock.initialise() }
+    fn omp_init_lock(lock: &Lock) { lock.initialise::<Gpu>() }
+    fn omp_init_lock_with_hint(lock: &Lock, _hint: u32) { lock.initialise::<Gpu>() }
     fn omp_destroy_lock(_: &Lock) {}
     fn omp_set_lock(lock: &Lock) { lock.acquire::<Gpu>() }
     fn omp_test_lock(lock: &Lock) -> u32 { lock.try_acquire::<Gpu>().into() }
     fn omp_unset_lock(lock: &Lock) { lock.release::<Gpu>() }
 
-    fn omp_init_nest_lock(lock: &Lock) { lock.initialise() }
-    fn omp_init_nest_lock_with_hint(lock: &Lock, _hint: u32) { lock.initialise() }
+    fn omp_init_nest_lock(lock: &Lock) { lock.initialise::<Gpu>() }
+    fn omp_init_nest_lock_with_hint(lock: &Lock, _hint: u32) { lock.initialise::<Gpu>() }
     fn omp_destroy_nest_lock(_: &Lock) {}
     fn omp_set_nest_lock(lock: &Lock) { lock.acquire_nested::<Gpu>() }
     fn omp_test_nest_lock(lock: &Lock) -> u32 { lock.try_acquire_nested::<Gpu>() }

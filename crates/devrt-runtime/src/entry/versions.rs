@@ -7,9 +7,9 @@ use core::ffi::c_char;
 
 use super::kernel::parallel;
 use super::{At, loops};
-use crate::gpu::{Gpu, gpu_disguise, gpu_dynamic_shared};
+use crate::gpu::{Gpu, gpu_dynamic_shared};
 use crate::kernel;
-use crate::outlined::{Argument, Body, Wrapper};
+use crate::outlined::{Argument, Function, Wrapper};
 use crate::platform::Platform;
 use crate::reduction::{GatherWarps, List, Shuffle};
 use crate::role::Hint;
@@ -23,20 +23,13 @@ extern "C" fn parallel_51(
     condition: i32,
     threads: i32,
     bind: i32,
-    body: Body,
+    body: Function,
     wrapper: Option<Wrapper>,
     arguments: *const Argument,
     count: usize,
 ) {
     parallel(
-        hint,
-        condition,
-        threads,
-        disguise(body, bind),
-        wrapper,
-        arguments,
-        count,
-        0,
+        hint, condition, threads, bind, body, wrapper, arguments, count, 0,
     );
 }
 
@@ -48,29 +41,15 @@ extern "C" fn parallel_60(
     condition: i32,
     threads: i32,
     bind: i32,
-    body: Body,
+    body: Function,
     wrapper: Option<Wrapper>,
     arguments: *const Argument,
     count: usize,
     strict: i32,
 ) {
     parallel(
-        hint,
-        condition,
-        threads,
-        disguise(body, bind),
-        wrapper,
-        arguments,
-        count,
-        strict,
+        hint, condition, threads, bind, body, wrapper, arguments, count, strict,
     );
-}
-
-/// If the pass can tell which functions reach the runtime, it calls each of them for each number of
-/// arguments, and all those calls are inlined. The disguise is gone once the entry point is inlined.
-#[inline(always)]
-fn disguise(body: Body, bind: i32) -> Body {
-    gpu_disguise(body, ((bind + 1) >> 8) as u64)
 }
 
 // Up to LLVM 19.
