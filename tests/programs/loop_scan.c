@@ -1,5 +1,6 @@
 // Inclusive and exclusive scans give the prefix sums.
 // flags: -lm
+// since: 22
 #include "check.h"
 
 enum { N = 77 };

@@ -28,6 +28,7 @@ PRIMITIVE u32 gpu_grid_size(u32 dim) { return IMPLICIT->grid_size[dim]; }
 PRIMITIVE u64 gpu_launch_id(void) { return intrinsic_dispatch_id() << 32 ^ (u64)__builtin_amdgcn_dispatch_ptr(); }
 PRIMITIVE u32 gpu_warp_size(void) { return __builtin_amdgcn_wavefrontsize(); }
 PRIMITIVE u32 gpu_lanes_run_in_lockstep(void) { return 1; }
+PRIMITIVE u32 gpu_allows_extra_arguments(void) { return 1; }
 PRIMITIVE u32 gpu_has_counted_barrier(void) { return 0; }
 
 PRIMITIVE u64 gpu_active_lanes(void) { return intrinsic_ballot(1); }

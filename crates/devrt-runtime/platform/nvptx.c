@@ -10,6 +10,7 @@ PRIMITIVE u32 gpu_grid_size(u32 dim) { return XYZ(__nvvm_read_ptx_sreg_nctaid, d
 PRIMITIVE u64 gpu_launch_id(void) { return (u32)__nvvm_read_ptx_sreg_gridid(); }
 PRIMITIVE u32 gpu_warp_size(void) { return 32; }
 PRIMITIVE u32 gpu_lanes_run_in_lockstep(void) { return 0; }
+PRIMITIVE u32 gpu_allows_extra_arguments(void) { return 0; }
 PRIMITIVE u32 gpu_has_counted_barrier(void) { return 1; }
 
 PRIMITIVE u64 gpu_active_lanes(void) { return __nvvm_activemask(); }

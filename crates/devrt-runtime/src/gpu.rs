@@ -16,6 +16,7 @@ unsafe extern "C" {
     safe fn gpu_launch_id() -> u64;
     safe fn gpu_warp_size() -> u32;
     safe fn gpu_lanes_run_in_lockstep() -> u32;
+    safe fn gpu_allows_extra_arguments() -> u32;
     safe fn gpu_active_lanes() -> Lanes;
     pub safe fn gpu_ballot(lanes: Lanes, vote: u32) -> Lanes;
     safe fn gpu_sync_lanes(lanes: Lanes);
@@ -81,6 +82,7 @@ impl Platform for Gpu {
     fn launch_id() -> u64 { gpu_launch_id() }
     fn warp_size() -> u32 { gpu_warp_size() }
     fn lanes_run_in_lockstep() -> bool { gpu_lanes_run_in_lockstep() != 0 }
+    fn allows_extra_arguments() -> bool { gpu_allows_extra_arguments() != 0 }
     fn active_lanes() -> Lanes { gpu_active_lanes() }
     fn sync_lanes(lanes: Lanes) { gpu_sync_lanes(lanes) }
     fn shuffle(lanes: Lanes, value: u32, source: u32) -> u32 { gpu_shuffle(lanes, value, source) }

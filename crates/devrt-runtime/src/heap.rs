@@ -112,7 +112,7 @@ fn changed(head: u64, first: u32) -> u64 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::host::{self, Host};
+    use crate::host::{Host, Shape};
 
     fn heap<const HEADERS: usize>() -> Box<Heap<HEADERS>> {
         // SAFETY: a heap is integers only, and starts zeroed on a GPU too.
@@ -122,11 +122,11 @@ mod tests {
     #[test]
     fn blocks_held_at_once_never_overlap() {
         let heap = heap::<4096>();
-        host::run_block(64, 16, || {
+        Shape::single(64, 16).run(|| {
             for round in 0..200 {
                 let (size, mark) = (1 + (round * 37) % 300, Host::thread_id() as u8);
                 let block = heap.allocate::<Host>(size);
-                assert!(!block.is_null() && block.addr() % 16 == 0);
+                assert!(!block.is_null() && block.addr().is_multiple_of(16));
                 // SAFETY: the block was just allocated with this size.
                 let bytes = unsafe { core::slice::from_raw_parts_mut(block, size) };
                 bytes.fill(mark);

@@ -144,6 +144,7 @@ impl Platform for Host {
     fn warp_size() -> u32 { place().0.shape.lanes }
     fn lanes_run_in_lockstep() -> bool { Self::warp_size() == 64 }
     fn has_counted_barrier() -> bool { Self::warp_size() == 32 }
+    fn allows_extra_arguments() -> bool { false }
     fn active_lanes() -> Lanes { Lanes(1 << (Self::thread_id() % Self::warp_size())) }
     fn join(low: u32, high: u32) -> u64 { u64::from(high) << 32 | u64::from(low) }
     fn aligned_barrier() { Self::block_barrier() }

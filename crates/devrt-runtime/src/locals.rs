@@ -109,7 +109,7 @@ unsafe fn release_globally<P: Platform>(block: *mut u8, size: usize) {
 /// Every thread calls this when it leaves its kernel.
 #[inline(always)]
 pub fn free_retired<P: Platform>() {
-    if has_retired::<P>() && P::thread_id() == 0 && is_converted::<P>() {
+    if is_converted::<P>() && has_retired::<P>() && P::thread_id() == 0 {
         RETIRED_MARK.set_surely(P::conceal(0));
         let mut next = RETIRED.get();
         // SAFETY: the list holds headers that have not been freed.

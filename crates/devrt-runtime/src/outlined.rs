@@ -104,6 +104,13 @@ impl Body {
             ($($had:ident)*; $a:tt $b:tt $c:tt $d:tt $($rest:tt)*) => {
                 if const { $a == USUAL_ARGUMENTS } {
                     function = self.disguised;
+                    // AMD's back end would take half a minute over the calls that follow.
+                    if P::allows_extra_arguments() && count > USUAL_ARGUMENTS {
+                        let padded = |index: usize| arguments.get(index.min(count - 1));
+                        call!($($had,)* padded($a), padded($b), padded($c), padded($d) $(, padded($rest))*);
+                    } else if P::allows_extra_arguments() {
+                        call!($($had),*);
+                    }
                 }
                 match count {
                     $a => call!($($had),*),

@@ -67,6 +67,8 @@ pub trait Platform {
     fn warp_size() -> u32;
     /// If so, a lane that waits for another lane of its warp waits for ever.
     fn lanes_run_in_lockstep() -> bool;
+    /// Whether a function ignores arguments beyond those that it takes.
+    fn allows_extra_arguments() -> bool;
 
     /// The lanes that happen to execute this call together.
     fn active_lanes() -> Lanes;

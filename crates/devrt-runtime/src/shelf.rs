@@ -84,7 +84,7 @@ impl Values {
     #[inline(always)]
     pub fn collect<P: Platform>(self, member: Role) {
         let (thread, size, warp) = (P::thread_id(), member.team_size::<P>(), P::warp_size());
-        let places = BYTES / 4 / self.words & !(warp - 1);
+        let places = (BYTES / 4 / self.words) & !(warp - 1);
         if size > warp && size <= warp + places {
             let place = thread.checked_sub(warp);
             self.round::<P>(member, thread, place, warp, size - warp);

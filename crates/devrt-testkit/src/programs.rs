@@ -104,7 +104,7 @@ impl Program {
         if self.remarks.is_empty() || config.optimisation == Optimisation::O0 {
             return workshop.compile(config, arguments);
         }
-        arguments.push("-Rpass=openmp-opt".into());
+        arguments.extend(["-Rpass=openmp-opt", "-Rpass-analysis=openmp-opt"].map(Into::into));
         let built = workshop.compile(config, arguments)?;
         match self.remarks.iter().find(|r| !built.messages.contains(*r)) {
             Some(remark) => Err(format!("no remark `{remark}`\n{}", built.messages)),

@@ -69,7 +69,7 @@ pub fn barrier_deadlock(context: &Context, block: &Block) -> Box<Fault> {
         context,
         FaultKind::Deadlock,
         message.to_owned(),
-        whereabouts(context, block),
+        whereabouts(context, FaultKind::Deadlock, block),
     )
 }
 
@@ -88,7 +88,7 @@ pub fn standstill(
     };
     let mut threads: Vec<_> = blocks
         .iter()
-        .flat_map(|block| whereabouts(context, block))
+        .flat_map(|block| whereabouts(context, kind, block))
         .collect();
     threads.sort_by_key(
         |Threads {
@@ -126,7 +126,7 @@ fn new_fault(
 }
 
 /// All live threads of a block, grouped by state and place.
-fn whereabouts(context: &Context, block: &Block) -> Vec<Threads> {
+fn whereabouts(context: &Context, kind: FaultKind, block: &Block) -> Vec<Threads> {
     let mut all: Vec<Threads> = Vec::new();
     for warp in &block.warps {
         let schedule = &warp.schedule;
@@ -136,12 +136,11 @@ fn whereabouts(context: &Context, block: &Block) -> Vec<Threads> {
             .iter()
             .chain(&schedule.spinning)
             .chain(&schedule.resting);
-        let repeats = block
-            .state
-            .watch
-            .as_ref()
-            .is_some_and(|watch| watch.all_repeat(warp));
-        let state = if repeats { "looping" } else { "running" };
+        let state = if kind == FaultKind::Deadlock {
+            "looping"
+        } else {
+            "running"
+        };
         let runnable = runnable.map(|group| {
             (
                 group,

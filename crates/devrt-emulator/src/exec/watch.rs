@@ -130,7 +130,7 @@ impl Watch {
     }
 
     /// Whether each lane that can run has come back to an earlier state since the last news.
-    pub fn all_repeat(&self, warp: &Warp) -> bool {
+    fn all_repeat(&self, warp: &Warp) -> bool {
         warp.schedule.lanes() & !self.repeated[warp.storage.first_thread as usize / LANES] == 0
     }
 

@@ -169,10 +169,10 @@ fn capture(buffer: *mut u8, size: usize, format: Text) -> usize {
 
 fn fill(buffer: *mut u8, size: usize, write: impl FnOnce(&mut Output)) -> usize {
     Gpu::forbid_spmd_conversion();
-    // SAFETY: the user passes a buffer and its size, or null.
     let buffer = if buffer.is_null() {
         &mut []
     } else {
+        // SAFETY: the user passes a buffer and its size, or null.
         unsafe { core::slice::from_raw_parts_mut(buffer, size) }
     };
     let mut output = Output::new(buffer);

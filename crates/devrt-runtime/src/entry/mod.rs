@@ -47,10 +47,10 @@ fn role() -> Role {
 /// # Safety
 /// Unless `count` is not positive, there are that many items at `first`.
 unsafe fn slice<'a, T>(first: *const T, count: i32) -> &'a [T] {
-    // SAFETY: the contract is the caller's.
     if count <= 0 {
         &[]
     } else {
+        // SAFETY: the contract is the caller's.
         unsafe { core::slice::from_raw_parts(first, count as usize) }
     }
 }

@@ -19,7 +19,7 @@ struct Sums {
 impl Sums {
     /// No two subsets of contributors are likely to give the same total.
     fn of(contributor: u32, wide: usize) -> Self {
-        let mixed = |salt| {
+        let mixed = |salt: u64| {
             (u64::from(contributor) + salt)
                 .wrapping_mul(0x9e37_79b9_7f4a_7c15)
                 .wrapping_pow(3)

@@ -36,7 +36,7 @@ const SETUPS: [Setup; 6] = [
 ];
 
 /// What `make test` runs. Each launches a kernel, and together they touch most of the driver.
-const QUICK: [&str; 12] = [
+const QUICK: [&str; 11] = [
     "api/assert.c",
     "api/omp_dynamic_shared_memory.c",
     "mapping/declare_mapper_target.cpp",
@@ -46,9 +46,8 @@ const QUICK: [&str; 12] = [
     "offloading/malloc_parallel.c",
     "offloading/multiple_reductions_simple.c",
     "offloading/ompx_bare_shfl_down_sync.cpp",
-    "offloading/target_critical_region.cpp",
+    "offloading/thread_state_1.c",
     "offloading/target_depend_nowait.cpp",
-    "unified_shared_memory/close_modifier.c",
 ];
 
 fn main() -> Result<ExitCode, Failure> {

@@ -39,13 +39,14 @@ pub fn runnable() -> Vec<Config> {
 }
 
 /// What cannot be run: AMD code, and clang 23's, which has no host library.
-/// AMD code is always linked with LTO, so the levels differ less there.
+/// AMD code is always linked with LTO, so the levels differ less there. At -O0, clang 19's AMD
+/// back end crashes on many programs, with its own runtime too.
 fn linkable() -> Vec<Config> {
     let [wave64, wave32] = AMD;
     vec![
         Config::new(Clang::V22, Optimisation::O2).arch(wave64),
         Config::new(Clang::V22, Optimisation::O0).arch(wave32),
-        Config::new(Clang::V19, Optimisation::O0).arch(wave64),
+        Config::new(Clang::V19, Optimisation::Lto).arch(wave64),
         Config::new(Clang::V19, Optimisation::O2).arch(wave32),
         Config::new(Clang::V23, Optimisation::O2),
         Config::new(Clang::V23, Optimisation::O2).arch(wave64),

@@ -97,7 +97,7 @@ fn use_of_every_routine(config: Config) -> Result<String, Failure> {
     let mut clang = WORKSHOP.clang(config)?;
     clang.args(["--offload-host-only", "-E", "-include", "omp.h"]);
     let header = succeed(clang.args(["-xc", "/dev/null"]))?;
-    let mut source = "#include <omp.h>\n#include <ompx.h>\n".to_owned();
+    let mut source = "#pragma once\n#include <omp.h>\n#include <ompx.h>\n".to_owned();
     source += "#pragma omp begin declare target\nvoid *every_routine[] = {\n";
     for line in header.lines().filter(|line| line.contains("extern ")) {
         let before_parameters = line.split('(').next().unwrap_or_default().trim_end();

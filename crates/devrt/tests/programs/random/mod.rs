@@ -9,7 +9,7 @@ use std::ops::Range;
 use std::path::Path;
 use std::{env, fs};
 
-use devrt_testkit::offload::{Config, Failure};
+use devrt_testkit::offload::{Config, Failure, Optimisation};
 use libtest_mimic::Trial;
 
 use crate::{WORKSHOP, matrix, trial};
@@ -28,7 +28,13 @@ pub fn trials() -> Vec<Trial> {
             let seeds = seeds.start.max(batch * BATCH)..seeds.end.min((batch + 1) * BATCH);
             let config = configs[batch as usize % configs.len()];
             trial(format!("random::{seeds:?} {config}"), move || {
-                check(seeds, config, batch)
+                if config.optimisation != Optimisation::Lto {
+                    return check(seeds, config, batch);
+                }
+                // The time to link nested regions grows with the square of their number.
+                seeds
+                    .into_iter()
+                    .try_for_each(|seed| check(seed..seed + 1, config, batch))
             })
         })
         .collect()
