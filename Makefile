@@ -2,14 +2,20 @@
 export DEVRT_PARTS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/devrt-parts
 PYTHON_TOOLS := $(DEVRT_PARTS)/python/bin
 
-.PHONY: demo test lint setup-test
+.PHONY: demo test build-tests lint setup-test
 
 demo:
 	scripts/setup.sh demo
 	CUDA_HOME="$(DEVRT_PARTS)/cuda-13" cargo run --locked -p devrt -- run --clang clang-22 examples/dot.c
 
-test: lint
+# Fetching leaves a core free, so the tests are compiled meanwhile.
+test:
+	$(MAKE) -j2 setup-test build-tests
+	$(MAKE) lint
 	cargo test --workspace --locked
+
+build-tests:
+	env -u MAKEFLAGS cargo test --workspace --locked --no-run
 
 lint: setup-test
 	cargo fmt --all --check

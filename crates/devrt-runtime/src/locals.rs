@@ -25,6 +25,8 @@ placed! {
     /// need not be common, and cost nothing in a file that never writes them.
     "shared" static RETIRED: Slot<*const Header>;
     "shared" static RETIRED_MARK: Slot<u32>;
+    /// Never cleared, so that without a release nothing writes it.
+    "shared" static MAY_HAVE_RETIRED: Slot<u32>;
 }
 
 /// Precedes the locals of a converted kernel's sequential code. Thread 0 releases those while other
@@ -104,12 +106,13 @@ unsafe fn release_globally<P: Platform>(block: *mut u8, size: usize) {
     RETIRED.set_surely(header);
     // Were it known, the optimiser would take this value for the garbage too.
     RETIRED_MARK.set_surely(P::conceal(MARK));
+    MAY_HAVE_RETIRED.set_surely(P::conceal(MARK));
 }
 
 /// Every thread calls this when it leaves its kernel.
 #[inline(always)]
 pub fn free_retired<P: Platform>() {
-    if is_converted::<P>() && has_retired::<P>() && P::thread_id() == 0 {
+    if P::freeze(MAY_HAVE_RETIRED.get()) == MARK && has_retired::<P>() && P::thread_id() == 0 {
         RETIRED_MARK.set_surely(P::conceal(0));
         let mut next = RETIRED.get();
         // SAFETY: the list holds headers that have not been freed.

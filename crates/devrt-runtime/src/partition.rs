@@ -184,7 +184,7 @@ impl<T: Index> Range<T> {
         // SAFETY: the contract is the caller's.
         let first = unsafe { self.first.plus_unchecked(rank * size) };
         // SAFETY: as above.
-        let last = unsafe { first.plus_unchecked(size - one) }.min(self.last);
+        let last = self.last.min(unsafe { first.plus_unchecked(size - one) });
         Share {
             chunk: Range { first, last },
             stride: T::ZERO.plus(count * size),

@@ -36,7 +36,7 @@ pub fn team<P: Platform>() -> Sharer {
 /// The caller's place among the threads that share its team's loops, if it is one of them.
 #[inline(always)]
 pub fn thread<P: Platform>(role: Role) -> Option<Sharer> {
-    let count = role.team_size::<P>();
+    let (rank, count) = (role.thread_number::<P>(), role.team_size::<P>());
     if P::lanes_run_in_lockstep()
         && role.is_member()
         && Role::current::<P>().one_lane_per_warp::<P>()
@@ -47,10 +47,7 @@ pub fn thread<P: Platform>(role: Role) -> Option<Sharer> {
         };
         return (mapping::lane::<P>() == 0).then_some(warp);
     }
-    Some(Sharer {
-        rank: role.thread_number::<P>(),
-        count,
-    })
+    Some(Sharer { rank, count })
 }
 
 #[inline(always)]

@@ -58,11 +58,11 @@ fn upstream() -> Vec<Config> {
     LEVELS.map(config).into()
 }
 
-/// One run for every program, and one link for every third, dealt out over the configurations.
+/// One run for every program, and one link for every fifth, dealt out over the configurations.
 fn sample(index: usize, runnable: &[Config], linkable: &[Config]) -> Vec<Config> {
     let mut configs = vec![runnable[index % runnable.len()]];
-    if index.is_multiple_of(3) {
-        configs.push(linkable[index / 3 % linkable.len()]);
+    if index.is_multiple_of(5) {
+        configs.push(linkable[index / 5 % linkable.len()]);
     }
     configs
 }

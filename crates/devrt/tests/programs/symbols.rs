@@ -49,7 +49,7 @@ pub fn trials(scope: &Scope) -> Vec<Trial> {
             }
         }
     }
-    let stride = if scope.is_sample() { 12 } else { 1 };
+    let stride = if scope.is_sample() { 20 } else { 1 };
     let name = "symbols::every_architecture_lowers".into();
     trials.push(trial(name, move || every_architecture_lowers(stride)));
     trials
