@@ -1,6 +1,8 @@
 //! Builds each program of `tests/programs` in each chosen configuration, and runs it if it can.
 
-use devrt_testkit::offload::{AMD, Clang, Config, Failure, Optimisation, Runtime};
+use std::fs;
+
+use devrt_testkit::offload::{AMD, Clang, Config, Executable, Failure, Optimisation, Runtime};
 use devrt_testkit::programs::Program;
 use libtest_mimic::Trial;
 
@@ -78,7 +80,18 @@ fn check(program: &Program, config: Config, seeds: &[u64]) -> Result<(), Failure
     if config.is_amd() {
         return Ok(());
     }
+    require_our_runtime(&built)?;
     (seeds.iter()).try_for_each(|&seed| program.run(&WORKSHOP, &built, seed))
+}
+
+/// Clang 19 silently fills gaps from LLVM's runtime, which lies beside its host library.
+fn require_our_runtime(built: &Executable) -> Result<(), Failure> {
+    let image = fs::read(&built.path).map_err(|e| e.to_string())?;
+    let image = String::from_utf8_lossy(&image);
+    if image.contains("__devrt_") && !image.contains("_ZN4ompx5state") {
+        return Ok(());
+    }
+    Err("it was not linked with our runtime alone".into())
 }
 
 /// Tests the emulator on a runtime that is not ours. A program may fail only by needing a routine
