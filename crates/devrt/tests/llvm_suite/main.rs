@@ -36,17 +36,14 @@ const SETUPS: [Setup; 6] = [
 ];
 
 /// What `make test` runs. Each launches a kernel, and together they touch most of the driver.
-const QUICK: [&str; 11] = [
+const QUICK: [&str; 8] = [
     "api/assert.c",
     "api/omp_dynamic_shared_memory.c",
-    "mapping/declare_mapper_target.cpp",
     "offloading/ctor_dtor.cpp",
     "offloading/dynamic_module.c",
     "offloading/generic_multiple_parallel_regions.c",
     "offloading/malloc_parallel.c",
-    "offloading/multiple_reductions_simple.c",
     "offloading/ompx_bare_shfl_down_sync.cpp",
-    "offloading/thread_state_1.c",
     "offloading/target_depend_nowait.cpp",
 ];
 

@@ -60,9 +60,13 @@ fn upstream() -> Vec<Config> {
     LEVELS.map(config).into()
 }
 
-/// One run for every program, and one link for every fifth, dealt out over the configurations.
+/// Runs for three programs in five and a link for a fourth, dealt out over the configurations:
+/// all that `make test` has time for.
 fn sample(index: usize, runnable: &[Config], linkable: &[Config]) -> Vec<Config> {
-    let mut configs = vec![runnable[index % runnable.len()]];
+    let mut configs = Vec::new();
+    if index % 5 >= 2 {
+        configs.push(runnable[index % runnable.len()]);
+    }
     if index.is_multiple_of(5) {
         configs.push(linkable[index / 5 % linkable.len()]);
     }

@@ -6,7 +6,7 @@ typedef enum { event_is_wide = __UINTPTR_MAX__ } omp_event_handle_t;
 void use(void *);
 
 void loops(int n, unsigned long wide, int sum) {
-#pragma omp for reduction(+ : sum)
+#pragma omp parallel for reduction(+ : sum)
   for (unsigned long i = 0; i < wide; i++)
     sum++;
 #pragma omp for schedule(dynamic) ordered

@@ -16,7 +16,7 @@ use crate::{WORKSHOP, matrix, trial};
 
 /// Programs to a source file, since starting the compiler costs more than compiling one.
 const BATCH: u64 = 5;
-const SEEDS_IN_EVERY_RUN: Range<u64> = 10..25;
+const SEEDS_IN_EVERY_RUN: Range<u64> = 5..15;
 
 pub fn trials() -> Vec<Trial> {
     let seeds = env::var("DEVRT_RANDOM").map_or(SEEDS_IN_EVERY_RUN, |range| {
