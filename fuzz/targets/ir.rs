@@ -12,6 +12,7 @@ libfuzzer_sys::fuzz_target!(|ir: &str| {
             data_layout: "e",
             tags: &["nvptx"],
             whole_program,
+            apart: false,
             external_prefix: "gpu_",
         };
         let _ = retarget(ir, &target);

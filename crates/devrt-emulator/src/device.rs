@@ -77,9 +77,11 @@ impl Device {
     }
 
     /// Pinned or managed memory: the address is valid on the host too, until it is freed.
+    ///
+    /// It is zero, as a driver's fresh pages are: LLVM's host library never clears its mailboxes.
     pub fn allocate_host(&self, bytes: u64) -> Result<u64, MemoryError> {
         self.memory
-            .allocate(bytes, ALIGNMENT, Origin::Pinned, POISON)
+            .allocate(bytes, ALIGNMENT, Origin::Pinned, 0)
     }
 
     /// Frees either kind of allocation, or unregisters host memory.

@@ -23,7 +23,8 @@ pub fn module(module: &Module, target: &Target) -> Result<String, Error> {
         Content::Variable => item.is_placed("protected"),
         _ => item.export_name(target.tags).is_some(),
     };
-    let reachable = module.reachable(module.items.iter().filter(is_root));
+    let belongs = |item: &&Item| item.is_placed("apart") == target.apart;
+    let reachable = module.reachable(module.items.iter().filter(is_root).filter(belongs));
     let items = || {
         module
             .items
@@ -207,6 +208,9 @@ impl Emitter<'_> {
             .filter(|attribute| has(attribute))
         {
             self.write(attribute);
+        }
+        if let Some(assumption) = item.assumption() {
+            self.write(&format!("\"llvm.assume\"=\"{assumption}\""));
         }
         self.write("convergent nounwind {\n");
         body.iter()

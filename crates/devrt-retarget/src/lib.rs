@@ -9,11 +9,13 @@
 //! |---|---|
 //! | `inline` | always inlined |
 //! | `weak` | another definition wins |
+//! | `assume=TEXT` | a promise to the optimiser about a function |
 //! | `shared`, `constant` | that address space, rather than the global one |
 //! | `common` | stays one variable where each source file imports a private copy of the module |
 //! | `opaque` | `common`, and the optimiser must not reason about its value |
 //! | `zeroed` | `shared` garbage counts as zero to the optimiser, where the back end allows it |
 //! | `protected` | the host can look it up |
+//! | `apart` | in a module of its own, which only the programs that use it link |
 //!
 //! Invariants: it knows nothing of OpenMP, files or processes. It keeps only what it knows: an
 //! unknown attribute is dropped, and an unknown instruction or external symbol is an error.
@@ -44,6 +46,8 @@ pub struct Target<'a> {
     pub tags: &'a [&'a str],
     /// Whether the module is linked once into a whole program, so that `common` needs no care.
     pub whole_program: bool,
+    /// Whether this is the module of the exports that are placed `apart`, or that of all others.
+    pub apart: bool,
     /// Undefined functions must start with this.
     pub external_prefix: &'a str,
 }

@@ -5,7 +5,8 @@ use std::collections::{HashMap, HashSet};
 use crate::Error;
 use crate::token::{self, Kind, Statement};
 
-const PLACEMENTS: [&str; 8] = [
+const PLACEMENTS: [&str; 9] = [
+    "apart",
     "inline",
     "weak",
     "shared",
@@ -15,6 +16,8 @@ const PLACEMENTS: [&str; 8] = [
     "protected",
     "zeroed",
 ];
+
+const ASSUME: &str = "assume=";
 
 pub struct Module<'a> {
     pub types: Vec<Statement<'a>>,
@@ -85,7 +88,7 @@ impl<'a> Module<'a> {
             .map_or("", |token| token.name());
         if let Some(word) = section
             .split_terminator(',')
-            .find(|word| !PLACEMENTS.contains(word))
+            .find(|word| !PLACEMENTS.contains(word) && !word.starts_with(ASSUME))
         {
             return Err(head.unknown(word));
         }
@@ -135,6 +138,10 @@ impl<'a> Module<'a> {
 impl<'a> Item<'a> {
     pub fn is_placed(&self, placement: &str) -> bool {
         self.section.split(',').any(|word| word == placement)
+    }
+
+    pub fn assumption(&self) -> Option<&'a str> {
+        (self.section.split(',')).find_map(|word| word.strip_prefix(ASSUME))
     }
 
     pub fn is_mangled(&self) -> bool {

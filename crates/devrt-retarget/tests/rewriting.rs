@@ -8,6 +8,7 @@ const NVIDIA: Target = Target {
     data_layout: "e",
     tags: &["new"],
     whole_program: false,
+    apart: false,
     external_prefix: "gpu_",
 };
 const AMD: Target = Target {

@@ -50,11 +50,13 @@ PRIMITIVE void gpu_block_barrier(void) {
   __builtin_amdgcn_s_barrier();
   __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup");
 }
-PRIMITIVE void gpu_aligned_barrier(void) { gpu_block_barrier(); }
+void __kmpc_devrt_aligned_barrier(void);
+PRIMITIVE void gpu_aligned_barrier(void) { __kmpc_devrt_aligned_barrier(); }
 PRIMITIVE void gpu_counted_barrier(u32 threads) { __builtin_trap(); }
 
 PRIMITIVE void gpu_fence_block(void) { __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "workgroup"); }
 PRIMITIVE void gpu_fence_device(void) { __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "agent"); }
+PRIMITIVE void gpu_fence_system(void) { __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, ""); }
 PRIMITIVE void gpu_pause(void) { __builtin_amdgcn_s_sleep(1); }
 
 PRIMITIVE u32 gpu_conceal(u32 value) {

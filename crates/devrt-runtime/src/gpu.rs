@@ -29,6 +29,7 @@ unsafe extern "C" {
     safe fn gpu_counted_barrier(threads: u32);
     safe fn gpu_fence_block();
     safe fn gpu_fence_device();
+    safe fn gpu_fence_system();
     safe fn gpu_pause();
     fn gpu_load_u32(word: *mut u32) -> u32;
     fn gpu_load_u64(word: *mut u64) -> u64;
@@ -96,6 +97,7 @@ impl Platform for Gpu {
     fn counted_barrier(threads: u32) { gpu_counted_barrier(threads) }
     fn fence_block() { gpu_fence_block() }
     fn fence_device() { gpu_fence_device() }
+    fn fence_system() { gpu_fence_system() }
     fn pause() { gpu_pause() }
     fn is_private(pointer: *const u8) -> bool { gpu_is_private(pointer) != 0 }
     fn is_shared(pointer: *const u8) -> bool { gpu_is_shared(pointer) != 0 }

@@ -152,6 +152,7 @@ impl Platform for Host {
     fn counted_barrier(threads: u32) { meet(Meeting::Counted(threads), threads) }
     fn fence_block() { fence(SeqCst) }
     fn fence_device() { fence(SeqCst) }
+    fn fence_system() { fence(SeqCst) }
     fn pause() { thread::yield_now() }
     fn is_private(_: *const u8) -> bool { false }
     fn is_shared(_: *const u8) -> bool { false }

@@ -26,6 +26,7 @@ mod dispatch;
 mod doacross;
 mod environment;
 mod heap;
+mod host_call;
 mod kernel;
 mod locals;
 mod lock;

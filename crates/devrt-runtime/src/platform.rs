@@ -90,6 +90,8 @@ pub trait Platform {
     fn counted_barrier(threads: u32);
     fn fence_block();
     fn fence_device();
+    /// Orders accesses as the host sees them too.
+    fn fence_system();
     /// One turn of a spin loop.
     fn pause();
 

@@ -62,6 +62,7 @@ fn check(name: &str, host_ir: &str, vendor: Vendor) -> Interface {
         data_layout: data_layout.trim_matches('"'),
         tags: &[layer, "before22"],
         whole_program: false,
+        apart: false,
         external_prefix: "gpu_",
     };
     let ir = retarget(host_ir, &target).unwrap();

@@ -8,6 +8,7 @@
 //! | `// flags: -DX …` | Further compiler flags |
 //! | `// env: NAME=VALUE` | Set when it runs |
 //! | `// since: 22` | Older compilers lack what it uses |
+//! | `// until: 22` | Newer compilers lack what it uses |
 //! | `// runtime: debug` | Link the `--debug` runtime |
 //! | `// remark: TEXT` | Above `-O0`, the OpenMPOpt pass must say this |
 //! | `// prints: TEXT` | Its output holds this exactly once |
@@ -36,6 +37,7 @@ pub struct Program {
     pub stops: Option<String>,
     pub upstream_fault: Option<String>,
     since: u8,
+    until: Option<u8>,
     debug_runtime: bool,
     remarks: Vec<String>,
 }
@@ -74,6 +76,7 @@ impl Program {
                     program.env.push((name.into(), value.into()));
                 }
                 "since" => program.since = value.parse()?,
+                "until" => program.until = Some(value.parse()?),
                 "runtime" if value == "debug" => program.debug_runtime = true,
                 "remark" => program.remarks.push(value.into()),
                 "prints" => program.prints.push(value.into()),
@@ -94,7 +97,8 @@ impl Program {
             (_, true) => Runtime::OursDebug,
             (runtime, false) => runtime,
         };
-        (config.clang as u8 >= self.since).then_some(config.runtime(runtime))
+        let compilers = self.since..=self.until.unwrap_or(u8::MAX);
+        compilers.contains(&(config.clang as u8)).then_some(config.runtime(runtime))
     }
 
     /// Compiles and links, and checks that the optimiser did what the program is meant to test.

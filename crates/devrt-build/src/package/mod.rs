@@ -177,7 +177,10 @@ impl<'a> Package<'a, '_> {
         let triple = vendor.triple();
         let name = format!("{triple}/libompdevice.a");
         let member = module.map(|module| ("ompdevice.bc".to_owned(), module.clone()));
-        let archive = plan_archive(self.engine, &name, member);
+        let optional = (self.library.optional.iter())
+            .filter(|(of, _)| *of == vendor)
+            .map(|(_, module)| (module.file_name().to_owned(), module.clone()));
+        let archive = plan_archive(self.engine, &name, member.into_iter().chain(optional));
         self.add(format!("lib/{name}"), &archive);
         self.flags.extend([
             format!("-Xoffload-linker-{triple}"),

@@ -10,7 +10,7 @@ pub mod openmp;
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use devrt_toolchain::{Arch, ArchList, Result, Toolchain};
+use devrt_toolchain::{Arch, ArchList, Result, Toolchain, Vendor};
 
 pub use self::manifest::{Manifest, NvccArchive};
 use crate::Source;
@@ -67,6 +67,8 @@ pub struct Library {
     pub name: String,
     pub bitcode: BTreeMap<Arch, Bitcode>,
     pub forms: Forms,
+    /// Modules that a link takes only if the program needs them, beside a vendor's shared `lto`.
+    pub optional: Vec<(Vendor, Artifact)>,
     /// The same functions for the host, to go into the archive.
     pub host_objects: Vec<Artifact>,
     /// What programs that use the library are to be compiled with.
@@ -83,6 +85,7 @@ impl Library {
                 bitcode: true,
                 archive: true,
             },
+            optional: Vec::new(),
             host_objects: Vec::new(),
             program_flags: Vec::new(),
         }

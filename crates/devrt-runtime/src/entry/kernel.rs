@@ -113,6 +113,15 @@ export! {
     }
 }
 
+/// AMD's barrier is three instructions, which the optimiser takes for an aligned one only as a
+/// call that says so. The name's prefix has it inlined afterwards.
+#[inline(never)]
+#[unsafe(export_name = "__kmpc_devrt_aligned_barrier$amdgpu")]
+#[unsafe(link_section = "assume=ompx_aligned_barrier")]
+extern "C" fn aligned_barrier() {
+    Gpu::block_barrier();
+}
+
 /// The workers' loop, which the optimiser may replace by one of its own.
 fn serve() {
     let thread = __kmpc_get_hardware_thread_id_in_block();

@@ -8,7 +8,7 @@ use core::ffi::c_char;
 use super::kernel::parallel;
 use super::{At, loops};
 use crate::gpu::{Gpu, gpu_dynamic_shared};
-use crate::kernel;
+use crate::{host_call, kernel};
 use crate::outlined::{Argument, Function, Wrapper};
 use crate::platform::Platform;
 use crate::reduction::{GatherWarps, List, Shuffle};
@@ -99,6 +99,16 @@ export! {
     ) -> u32 {
         let (launch, limit) = (kernel::launch(), Some((records, combine)));
         Reduction { launch, buffer, limit, list, shuffle, store, load, load_and_combine }.run::<Gpu>().into()
+    }
+}
+
+// LLVM 22 alone: the mailboxes differ in each version.
+export! {
+    /// `__llvm_omp_host_call`, by way of `platform/host_call.c`.
+    "apart" fn devrt_host_call(function: *const u8, data: *const u8, size: usize) -> u64 {
+        // SAFETY: the user passes `size` bytes at `data`.
+        let data = if size == 0 { &[] } else { unsafe { core::slice::from_raw_parts(data, size) } };
+        host_call::call::<Gpu>(function.addr() as u64, data)
     }
 }
 

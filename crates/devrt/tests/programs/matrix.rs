@@ -35,7 +35,7 @@ pub fn trials(scope: &Scope) -> Vec<Trial> {
     trials
 }
 
-pub fn runnable() -> Vec<Config> {
+fn runnable() -> Vec<Config> {
     let both = |level| [Clang::V22, Clang::V19].map(|clang| Config::new(clang, level));
     LEVELS.into_iter().flat_map(both).collect()
 }

@@ -17,6 +17,8 @@ use crate::engine::{Artifact, Engine, Run};
 const OLDEST_CLANG: u32 = 19;
 /// Any other is probed.
 const TESTED_CLANGS: [u32; 3] = [19, 22, 23];
+/// The one whose host library `__llvm_omp_host_call` can talk to.
+const CLANG_WITH_HOST_CALLS: u32 = 22;
 
 pub struct BuiltIn;
 
@@ -38,26 +40,49 @@ impl Recipe for BuiltIn {
     }
 
     fn plan(&self, context: &Context, engine: &mut Engine) -> Result<Library> {
-        let mut bitcode = BTreeMap::new();
+        let (mut bitcode, mut optional) = (BTreeMap::new(), Vec::new());
         for group in context
             .architectures
             .chunk_by(|a, b| a.vendor() == b.vendor())
         {
             let vendor = group[0].vendor();
-            let mut plan = |whole_program| {
+            let mut plan = |whole_program, module| {
                 Variant {
                     context,
                     vendor,
                     whole_program,
                 }
-                .plan(engine)
+                .plan(engine, module)
             };
             // AMD code is only ever linked as a whole program.
-            let (import, lto) = (plan(vendor == Vendor::Amd)?, plan(true)?);
+            let import = plan(vendor == Vendor::Amd, Module::Runtime)?;
+            let lto = plan(true, Module::Runtime)?;
+            if context.toolchain.clang.major == CLANG_WITH_HOST_CALLS {
+                optional.push((vendor, plan(true, Module::HostCall)?));
+            }
             let shared = Bitcode { import, lto };
             bitcode.extend(group.iter().map(|arch| (arch.clone(), shared.clone())));
         }
-        Ok(Library::runtime(bitcode))
+        Ok(Library {
+            optional,
+            ..Library::runtime(bitcode)
+        })
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Module {
+    Runtime,
+    /// Its mere presence has the host poll throughout every launch, so it is kept apart.
+    HostCall,
+}
+
+impl Module {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Runtime => "runtime",
+            Self::HostCall => "host-call",
+        }
     }
 }
 
@@ -68,13 +93,13 @@ struct Variant<'a> {
 }
 
 impl Variant<'_> {
-    fn plan(&self, engine: &mut Engine) -> Result<Artifact> {
+    fn plan(&self, engine: &mut Engine, module: Module) -> Result<Artifact> {
         let target = self.vendor.target();
         let name = match self.whole_program {
             true => format!("{target}-lto"),
             false => target.to_owned(),
         };
-        let [header, nvptx, amdgpu, variadic] =
+        let [header, nvptx, amdgpu, variadic, host_call] =
             PLATFORM_FILES.map(|(file, text)| engine.text(&format!("platform/{file}"), text));
         let source = if self.vendor == Vendor::Amd {
             amdgpu
@@ -94,14 +119,20 @@ impl Variant<'_> {
             &format!("{name}/platform.bc"),
             compile.input(&source).reads(&header),
         );
-        let variadic = engine.command(
-            format!("compile printf for {target}"),
-            &format!("{target}/variadic.bc"),
-            self.c_compiler().input(&variadic),
+        let compile = match module {
+            Module::Runtime => self.c_compiler().input(&variadic),
+            Module::HostCall => (self.c_compiler())
+                .args(["-gline-directives-only", "-ffile-compilation-dir=."])
+                .input(&host_call),
+        };
+        let c_entries = engine.command(
+            format!("compile the C entries of the {} for {target}", module.name()),
+            &format!("{target}/{}-entries.bc", module.name()),
+            compile,
         );
-        let rust = self.retarget(engine, &name)?;
-        // Only the pre-link pipeline keeps assumptions. Loops and most inlining are left for the program's own
-        // optimisation, which knows the architecture.
+        let rust = self.retarget(engine, &name, module)?;
+        // Only the pre-link pipeline keeps assumptions. Loops and most inlining are left for the
+        // program's own optimisation, which knows the architecture.
         let optimise = self
             .clang()
             .args([
@@ -113,13 +144,13 @@ impl Variant<'_> {
                 "-fno-slp-vectorize",
             ])
             .args(["-Xclang", "-mlink-bitcode-file", "-Xclang"])
-            .input(&variadic)
+            .input(&c_entries)
             .args(["-Xclang", "-mlink-builtin-bitcode", "-Xclang"])
             .input(&platform)
             .input(&rust);
         Ok(engine.command(
-            format!("optimise the runtime for {name}"),
-            &format!("{name}/runtime.bc"),
+            format!("optimise the {} for {name}", module.name()),
+            &format!("{name}/{}.bc", module.name()),
             optimise,
         ))
     }
@@ -144,16 +175,16 @@ impl Variant<'_> {
         ])
     }
 
-    fn retarget(&self, engine: &mut Engine, name: &str) -> Result<Artifact> {
+    fn retarget(&self, engine: &mut Engine, name: &str, module: Module) -> Result<Artifact> {
         let clang = &self.context.toolchain.clang;
         let (vendor, whole_program, major) = (self.vendor, self.whole_program, clang.major);
         let layout = data_layout(clang, vendor)?;
         Ok(engine.compute(
-            format!("retarget the runtime for {name}"),
-            &format!("{name}/runtime.ll"),
+            format!("retarget the {} for {name}", module.name()),
+            &format!("{name}/{}.ll", module.name()),
             &[],
             format!("{major} {layout}"),
-            move |_| Ok(runtime_ir(vendor, &layout, major, whole_program)?.into_bytes()),
+            move |_| Ok(runtime_ir(vendor, &layout, major, whole_program, module)?.into_bytes()),
         ))
     }
 }
@@ -163,6 +194,7 @@ fn runtime_ir(
     data_layout: &str,
     major: u32,
     whole_program: bool,
+    module: Module,
 ) -> Result<String> {
     let target = Target {
         vendor: match vendor {
@@ -176,6 +208,7 @@ fn runtime_ir(
             if major < 22 { "before22" } else { "from22" },
         ],
         whole_program,
+        apart: module == Module::HostCall,
         external_prefix: "gpu_",
     };
     retarget(HOST_IR, &target).map_err(|error| {

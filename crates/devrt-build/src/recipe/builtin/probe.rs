@@ -5,7 +5,7 @@ use devrt_retarget::Interface;
 use devrt_runtime::bundle::layouts;
 use devrt_toolchain::{Clang, Diagnostic, Result, Vendor};
 
-use super::{TESTED_CLANGS, runtime_ir};
+use super::{Module, TESTED_CLANGS, runtime_ir};
 use crate::recipe::openmp::{device_only, target_flags};
 
 pub fn check(clang: &Clang) -> Result<()> {
@@ -40,7 +40,7 @@ fn emitted_by(clang: &Clang) -> Result<Result<String, String>> {
 }
 
 fn differences(emitted: &str, major: u32) -> Result<Vec<String>> {
-    let runtime = runtime_ir(Vendor::Nvidia, "", major, true)?;
+    let runtime = runtime_ir(Vendor::Nvidia, "", major, true, Module::Runtime)?;
     let (emitted, runtime) = match (Interface::read(emitted), Interface::read(&runtime)) {
         (Ok(emitted), Ok(runtime)) => (emitted, runtime),
         (Err(error), _) | (_, Err(error)) => return Ok(vec![error.to_string()]),

@@ -9,35 +9,50 @@ use std::ops::Range;
 use std::path::Path;
 use std::{env, fs};
 
-use devrt_testkit::offload::{Config, Failure, Optimisation};
+use devrt_testkit::offload::{Clang, Config, Failure, Optimisation};
 use libtest_mimic::Trial;
 
-use crate::{WORKSHOP, matrix, trial};
+use crate::{WORKSHOP, trial};
 
-/// Programs to a source file, since starting the compiler costs more than compiling one.
-const BATCH: u64 = 5;
+/// How consecutive seeds are built, over and over: the slower a configuration, the fewer it gets.
+const BATCHES: [(Clang, Optimisation, u64); 6] = [
+    (Clang::V22, Optimisation::O2, 10),
+    (Clang::V19, Optimisation::O0, 15),
+    (Clang::V22, Optimisation::Lto, 5),
+    (Clang::V19, Optimisation::O2, 10),
+    (Clang::V22, Optimisation::O0, 15),
+    (Clang::V19, Optimisation::Lto, 5),
+];
 const SEEDS_IN_EVERY_RUN: Range<u64> = 5..15;
 
 pub fn trials() -> Vec<Trial> {
-    let seeds = env::var("DEVRT_RANDOM").map_or(SEEDS_IN_EVERY_RUN, |range| {
+    let wanted = env::var("DEVRT_RANDOM").map_or(SEEDS_IN_EVERY_RUN, |range| {
         parse_range(&range).expect("DEVRT_RANDOM is a range such as 0..2000")
     });
-    let configs = matrix::runnable();
-    (seeds.start / BATCH..seeds.end.div_ceil(BATCH))
-        .map(|batch| {
-            let seeds = seeds.start.max(batch * BATCH)..seeds.end.min((batch + 1) * BATCH);
-            let config = configs[batch as usize % configs.len()];
-            trial(format!("random::{seeds:?} {config}"), move || {
-                if config.optimisation != Optimisation::Lto {
-                    return check(seeds, config, batch);
-                }
-                // The time to link nested regions grows with the square of their number.
-                seeds
-                    .into_iter()
-                    .try_for_each(|seed| check(seed..seed + 1, config, batch))
-            })
-        })
-        .collect()
+    let mut trials = Vec::new();
+    let mut first = 0;
+    for (clang, level, size) in BATCHES.into_iter().cycle() {
+        if first >= wanted.end {
+            break;
+        }
+        let config = Config::new(clang, level);
+        // Each file compiles the runtime anew, but the time to optimise one grows with the square of
+        // its nested regions.
+        let to_a_file = match level {
+            Optimisation::O0 => size,
+            Optimisation::Lto => 1,
+            _ => 5,
+        };
+        for start in (first..first + size).step_by(to_a_file as usize) {
+            let seeds = wanted.start.max(start)..wanted.end.min(start + to_a_file);
+            if !seeds.is_empty() {
+                let name = format!("random::{seeds:?} {config}");
+                trials.push(trial(name, move || check(seeds, config, start)));
+            }
+        }
+        first += size;
+    }
+    trials
 }
 
 fn parse_range(text: &str) -> Option<Range<u64>> {
