@@ -80,8 +80,7 @@ impl Device {
     ///
     /// It is zero, as a driver's fresh pages are: LLVM's host library never clears its mailboxes.
     pub fn allocate_host(&self, bytes: u64) -> Result<u64, MemoryError> {
-        self.memory
-            .allocate(bytes, ALIGNMENT, Origin::Pinned, 0)
+        self.memory.allocate(bytes, ALIGNMENT, Origin::Pinned, 0)
     }
 
     /// Frees either kind of allocation, or unregisters host memory.

@@ -98,7 +98,9 @@ impl Program {
             (runtime, false) => runtime,
         };
         let compilers = self.since..=self.until.unwrap_or(u8::MAX);
-        compilers.contains(&(config.clang as u8)).then_some(config.runtime(runtime))
+        compilers
+            .contains(&(config.clang as u8))
+            .then_some(config.runtime(runtime))
     }
 
     /// Compiles and links, and checks that the optimiser did what the program is meant to test.

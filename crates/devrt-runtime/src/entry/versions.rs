@@ -8,12 +8,12 @@ use core::ffi::c_char;
 use super::kernel::parallel;
 use super::{At, loops};
 use crate::gpu::{Gpu, gpu_dynamic_shared};
-use crate::{host_call, kernel};
 use crate::outlined::{Argument, Function, Wrapper};
 use crate::platform::Platform;
 use crate::reduction::{GatherWarps, List, Shuffle};
 use crate::role::Hint;
 use crate::teams_reduction::{Reduction, Transfer};
+use crate::{host_call, kernel};
 
 #[unsafe(export_name = "__kmpc_parallel_51$before22")]
 #[unsafe(link_section = "inline")]

@@ -7,6 +7,10 @@ use crate::storage::Slot;
 /// `(copy, pattern, is_last)`: constructs the copy's private variables, and arms `lastprivate`.
 pub type Duplicate = extern "C" fn(&Task, &Task, u32);
 
+/// For an empty loop with an unsigned 32-bit variable, clang passes up to 2³² iterations, and only
+/// each task finds that it has none. No real loop has one thread run this many tasks.
+const MOST_TASKS: u64 = 1 << 20;
+
 #[derive(Clone, Copy)]
 pub enum Size {
     Unspecified,
@@ -22,7 +26,7 @@ pub fn run<P: Platform>(
     pattern: &'static Task,
     first: &Slot<i64>,
     last: &Slot<i64>,
-    size: Size,
+    mut size: Size,
     duplicate: Option<Duplicate>,
 ) {
     let mut next = first.get();
@@ -37,6 +41,9 @@ pub fn run<P: Platform>(
         Size::StrictGrain(grain) => left.div_ceil(grain.max(1)),
         Size::Tasks(tasks) => tasks.max(1),
     };
+    if tasks.min(left) > MOST_TASKS {
+        (size, tasks) = (Size::Unspecified, 1);
+    }
     while left > 0 {
         let count = match size {
             Size::StrictGrain(grain) => grain.max(1).min(left),

@@ -126,7 +126,10 @@ impl Variant<'_> {
                 .input(&host_call),
         };
         let c_entries = engine.command(
-            format!("compile the C entries of the {} for {target}", module.name()),
+            format!(
+                "compile the C entries of the {} for {target}",
+                module.name()
+            ),
             &format!("{target}/{}-entries.bc", module.name()),
             compile,
         );
