@@ -10,13 +10,14 @@ const TEAM_SIZES: [u32; 14] = [1, 2, 3, 5, 16, 31, 32, 33, 47, 63, 64, 65, 97, 1
 /// `MOST_TEAMS` in `prelude.h`.
 const MOST_TEAMS: u32 = 7;
 const INDEX_TYPES: [&str; 4] = ["int", "unsigned", "long", "unsigned long"];
-const DEEPEST: u32 = 4;
 /// No statement runs much more often than this.
 const MOST_RUNS: u32 = 1500;
 
-pub fn program(seed: u64) -> String {
+/// Constructs nest at most `deepest` deep.
+pub fn program(seed: u64, deepest: u32) -> String {
     let mut writer = Writer {
         rng: Rng::with_seed(seed),
+        deepest,
         text: String::new(),
         indent: 0,
         names: 0,
@@ -49,6 +50,7 @@ enum Region {
 
 struct Writer {
     rng: Rng,
+    deepest: u32,
     text: String,
     indent: usize,
     names: u32,
@@ -136,7 +138,7 @@ impl Writer {
     /// One statement for the thread that owns `value`.
     fn statement(&mut self, place: Place, value: &str) {
         let assign = format!("{value} =");
-        let choices = if place.depth < DEEPEST { 14 } else { 3 };
+        let choices = if place.depth < self.deepest { 14 } else { 3 };
         // Near the top, skip the two that need no runtime.
         match self.rng.u32(if place.depth <= 1 { 2 } else { 0 }..choices) {
             0 => emit!(self, "{value} = mix({value}, {value});"),

@@ -17,11 +17,11 @@ use crate::{WORKSHOP, trial};
 /// How consecutive seeds are built, over and over: the slower a configuration, the fewer it gets.
 const BATCHES: [(Clang, Optimisation, u64); 6] = [
     (Clang::V22, Optimisation::O2, 10),
-    (Clang::V19, Optimisation::O0, 15),
-    (Clang::V22, Optimisation::Lto, 5),
+    (Clang::V19, Optimisation::O0, 17),
+    (Clang::V22, Optimisation::Lto, 3),
     (Clang::V19, Optimisation::O2, 10),
-    (Clang::V22, Optimisation::O0, 15),
-    (Clang::V19, Optimisation::Lto, 5),
+    (Clang::V22, Optimisation::O0, 17),
+    (Clang::V19, Optimisation::Lto, 3),
 ];
 const SEEDS_IN_EVERY_RUN: Range<u64> = 5..15;
 
@@ -62,7 +62,7 @@ fn parse_range(text: &str) -> Option<Range<u64>> {
 
 fn check(seeds: Range<u64>, config: Config, emulator_seed: u64) -> Result<(), Failure> {
     let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("random_{}.c", seeds.start));
-    fs::write(&path, source(seeds.clone())).map_err(|e| e.to_string())?;
+    fs::write(&path, source(seeds.clone(), config)).map_err(|e| e.to_string())?;
     let outcome = WORKSHOP.compile(config, [&path]).and_then(|built| {
         let run = WORKSHOP.launch(&built, emulator_seed, |command| {
             command.env("LIBOMPTARGET_STACK_SIZE", "16384");
@@ -74,11 +74,14 @@ fn check(seeds: Range<u64>, config: Config, emulator_seed: u64) -> Result<(), Fa
     fs::remove_file(path).map_err(|e| e.to_string())
 }
 
-fn source(seeds: Range<u64>) -> String {
+fn source(seeds: Range<u64>, config: Config) -> String {
+    // One level more, and a link can take minutes.
+    let is_lto = config.optimisation == Optimisation::Lto;
+    let deepest = if is_lto { 3 } else { 4 };
     let mut source = include_str!("prelude.h").to_owned();
     let mut comparisons = String::new();
     for seed in seeds {
-        let body = generator::program(seed);
+        let body = generator::program(seed, deepest);
         let plain = body.lines().filter(|line| !line.starts_with("#pragma"));
         let plain = plain.collect::<Vec<_>>().join("\n");
         source += &format!("\nstatic unsigned program_{seed}(struct totals *out) {body}");
