@@ -3,8 +3,8 @@
 use core::ffi::c_void;
 
 use crate::debug;
+use crate::hint::Hint;
 use crate::platform::Platform;
-use crate::role::Hint;
 
 /// A captured variable's address, or its value if that is an integer.
 pub type Argument = *mut c_void;

@@ -86,6 +86,31 @@ pub fn emplace<P: Platform, T>(value: T, extra: usize) -> &'static T {
     }
 }
 
+/// A copy of `items` that lasts until it is given to `discard_copy`.
+#[inline(always)]
+pub fn copy<P: Platform, T: Copy>(items: &[T]) -> &'static [T] {
+    if items.is_empty() {
+        return &[];
+    }
+    let first = allocate::<P>(size_of_val(items)).cast::<T>();
+    for (index, &item) in items.iter().enumerate() {
+        // SAFETY: there is room for all items.
+        unsafe { first.add(index).write(item) };
+    }
+    // SAFETY: they have all been written.
+    unsafe { core::slice::from_raw_parts(first, items.len()) }
+}
+
+/// # Safety
+/// `items` is empty or came from `copy`, and is not used again.
+#[inline(always)]
+pub unsafe fn discard_copy<P: Platform, T>(items: &[T]) {
+    if let Some(first) = items.first() {
+        // SAFETY: the contract is the caller's.
+        unsafe { discard::<P, _>(first, size_of_val(items)) };
+    }
+}
+
 /// The extra bytes of a value from `emplace`.
 pub fn behind<T>(value: &T) -> *mut u8 {
     core::ptr::from_ref(value).wrapping_add(1).cast_mut().cast()

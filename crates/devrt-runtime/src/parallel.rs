@@ -1,9 +1,10 @@
 //! Parallel regions. The outermost gets threads of the block; all others get a team of one.
 
 use crate::environment::{self, Mode};
+use crate::hint::Hint;
 use crate::outlined::{Arguments, Body, Wrapper};
 use crate::platform::Platform;
-use crate::role::{Hint, Role};
+use crate::role::Role;
 use crate::{barrier, controls, debug, kernel};
 
 pub struct Region {

@@ -20,8 +20,8 @@ placed! {
     "shared,common" static THREAD_ROLE: PerThread<u8>;
     /// Changed by all threads alike, between barriers.
     "shared,common" static BLOCK_ROLE: Slot<u8>;
-    /// Which of the two to read, if any. Constructors and destructors run in kernels that never tell the
-    /// runtime that they have started; there it is garbage.
+    /// Which of the two to read, if any. Constructors and destructors run in kernels that never
+    /// tell the runtime that they have started; there it is garbage.
     "shared,common,zeroed" static ROLE_SOURCE: Slot<u32>;
     /// The size of the outermost team, unless that is the whole block and nothing is nested in it.
     "shared,common" static TEAM_SIZE: Slot<u32>;
@@ -33,48 +33,6 @@ const READ_BLOCK: u32 = 0x6b1c_93d5;
 const READ_THREAD: u32 = 0x47e9_a2b1;
 /// A converted kernel that has not had a region yet.
 const ALL_CONVERTED: u32 = 0x3d52_c8f7;
-
-/// What compilers take for a thread number: they get it from the runtime at the start of a function
-/// or region, and only pass it back. So it carries the role at that point, in a register. The
-/// thread's team stays the same throughout a function, but the flags may not.
-#[derive(Clone, Copy)]
-#[repr(transparent)]
-pub struct Hint(u32);
-
-/// Above every real thread number, which is what workers and tasks get.
-const HINT_MARK: u32 = 0x1000;
-
-impl Hint {
-    pub const NONE: Self = Self(0);
-
-    pub fn of(role: Role) -> Self {
-        Self(HINT_MARK | u32::from(role.0))
-    }
-
-    /// A role that is right about the team and the level.
-    #[inline(always)]
-    pub fn position<P: Platform>(self) -> Role {
-        if self.0 & !0xff == HINT_MARK {
-            Role(self.0 as u8)
-        } else {
-            Role::current::<P>()
-        }
-    }
-
-    /// The whole role. Sequential code that all threads run cannot change it.
-    #[inline(always)]
-    pub fn role<P: Platform>(self) -> Role {
-        let position = self.position::<P>();
-        if position.is_redundant() {
-            Role(position.0 & POSITION)
-        } else if position.is_member() {
-            let team = MEMBER | PART_OF_BLOCK;
-            Role(position.0 & team | THREAD_ROLE.mine::<P>().get() & !team)
-        } else {
-            Role::current::<P>()
-        }
-    }
-}
 
 /// From the top: a flag each for scope and controls, then one for a member of the outermost team.
 /// A member has 2 bits of kind and 3 that count its loops. Otherwise the 5 bits are one of the
@@ -141,6 +99,28 @@ impl Role {
             ALL_CONVERTED if !P::sees_whole_program() => Self::CONVERTED,
             _ => Self::MAIN,
         }
+    }
+
+    /// The current role of a thread that is known to be in this position still.
+    #[inline(always)]
+    pub fn with_current_flags<P: Platform>(self) -> Self {
+        if self.is_redundant() {
+            // Sequential code that all threads run cannot change a flag.
+            Self(self.0 & POSITION)
+        } else if self.is_member() {
+            let team = MEMBER | PART_OF_BLOCK;
+            Self(self.0 & team | THREAD_ROLE.mine::<P>().get() & !team)
+        } else {
+            Self::current::<P>()
+        }
+    }
+
+    pub fn to_byte(self) -> u8 {
+        self.0
+    }
+
+    pub fn from_byte(byte: u8) -> Self {
+        Self(byte)
     }
 
     /// Makes this the role of the calling thread.

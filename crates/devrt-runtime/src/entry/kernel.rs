@@ -8,12 +8,12 @@
 use super::{At, role};
 use crate::environment::{KernelEnvironment, Mode};
 use crate::gpu::{Gpu, gpu_disguise};
+use crate::hint::Hint;
 use crate::kernel::{self, Duty};
-use crate::locals;
 use crate::outlined::{Argument, Arguments, Body, Function, Wrapper};
 use crate::parallel::Region;
 use crate::platform::Platform;
-use crate::role::Hint;
+use crate::retired;
 use crate::storage::Slot;
 use crate::versions::Launch;
 
@@ -37,7 +37,7 @@ export! {
         if __kmpc_is_spmd_exec_mode() == 0 {
             kernel::dismiss_workers();
         }
-        locals::free_retired::<Gpu>();
+        retired::free_all::<Gpu>();
     }
 
     #[inline(never)]

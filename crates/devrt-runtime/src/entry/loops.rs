@@ -3,9 +3,9 @@
 use super::{At, role, slice};
 use crate::doacross::{self, Dimension};
 use crate::gpu::Gpu;
+use crate::hint::Hint;
 use crate::outlined::Argument;
 use crate::partition::{Index, Range, Share, Sharer};
-use crate::role::Hint;
 use crate::{debug, dispatch, static_loop};
 
 macro_rules! loops {

@@ -2,9 +2,9 @@
 
 use super::{At, Text, role, slice};
 use crate::gpu::Gpu;
+use crate::hint::Hint;
 use crate::lock::Lock;
 use crate::platform::{Lanes, Platform};
-use crate::role::Hint;
 use crate::{barrier, copyprivate};
 
 const FATAL: u32 = 2;

@@ -8,10 +8,10 @@ use core::ffi::c_char;
 use super::kernel::parallel;
 use super::{At, loops};
 use crate::gpu::{Gpu, gpu_dynamic_shared};
+use crate::hint::Hint;
 use crate::outlined::{Argument, Function, Wrapper};
 use crate::platform::Platform;
 use crate::reduction::{GatherWarps, List, Shuffle};
-use crate::role::Hint;
 use crate::teams_reduction::{Reduction, Transfer};
 use crate::{host_call, kernel};
 

@@ -25,8 +25,7 @@ pub struct Item {
 pub struct Group {
     scope: Scope,
     outer: Option<&'static Group>,
-    items: Slot<*const Item>,
-    item_count: Slot<usize>,
+    items: Slot<&'static [Item]>,
     /// The address of the newest `PrivateCopy`. Deferred tasks add theirs from other threads.
     copies: Slot<u64>,
 }
@@ -44,8 +43,7 @@ pub fn start<P: Platform>() -> &'static Group {
     let group = Group {
         scope: Scope::new(context),
         outer: context.group,
-        items: Slot::new(core::ptr::dangling()),
-        item_count: Slot::new(0),
+        items: Slot::new(&[]),
         copies: Slot::new(0),
     };
     let group = pages::emplace::<P, _>(group, 0);
@@ -75,13 +73,7 @@ pub fn private_copy<P: Platform>(mut group: Option<&'static Group>, variable: *m
 
 impl Group {
     pub fn add_reduction<P: Platform>(&self, items: &[Item]) {
-        let kept = pages::allocate::<P>(size_of_val(items)).cast::<Item>();
-        for (index, &item) in items.iter().enumerate() {
-            // SAFETY: there is room for all items.
-            unsafe { kept.add(index).write(item) };
-        }
-        self.items.set(kept);
-        self.item_count.set(items.len());
+        self.items.set(pages::copy::<P, _>(items));
     }
 
     /// Waits for the group's tasks, completes its reductions and frees it.
@@ -97,23 +89,17 @@ impl Group {
             // SAFETY: it came from `emplace`, and the tasks that used it are complete.
             unsafe { pages::discard::<P, _>(copy, size_of::<PrivateCopy>() + copy.item.size) };
         }
-        if let Some(first) = self.items().first() {
-            // SAFETY: `add_reduction` allocated the items, and their copies are gone.
-            unsafe { pages::discard::<P, _>(first, size_of_val(self.items())) };
-        }
+        // SAFETY: `add_reduction` copied the items, and what referred to them is gone.
+        unsafe { pages::discard_copy::<P, _>(self.items.get()) };
         self.scope.leave::<P>();
         // SAFETY: `start` made the group, and nothing refers to it now.
         unsafe { pages::discard::<P, _>(self, size_of::<Self>()) };
     }
 
-    fn items(&self) -> &'static [Item] {
-        // SAFETY: there are none, or `add_reduction` wrote them.
-        unsafe { core::slice::from_raw_parts(self.items.get(), self.item_count.get()) }
-    }
-
     fn find_item<P: Platform>(&self, variable: *mut u8) -> Option<&'static Item> {
         let named = self
-            .items()
+            .items
+            .get()
             .iter()
             .find(|item| item.shared == variable || item.original == variable);
         named.or_else(|| {

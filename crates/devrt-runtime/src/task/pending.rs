@@ -39,8 +39,7 @@ pub struct Pending {
     /// The task, until some thread starts it, and the controls that it inherits.
     unstarted: Slot<Option<&'static Task>>,
     controls: Slot<controls::Saved>,
-    dependences: Slot<*const Dependence>,
-    dependence_count: Slot<usize>,
+    dependences: Slot<&'static [Dependence]>,
     /// The body and, for a detached task, its event.
     outstanding: Slot<u32>,
 }
@@ -92,7 +91,7 @@ fn enlist<P: Platform>(task: &'static Task, dependences: &[Dependence]) -> bool 
     pending
         .controls
         .set(controls::Saved::of::<P>(Role::current::<P>()));
-    pending.keep::<P>(dependences);
+    pending.dependences.set(pages::copy::<P, _>(dependences));
     let mut is_blocked = false;
     PENDING_TASKS.lock.with::<P>(|| {
         pending.older.set(PENDING_TASKS.newest.get());
@@ -174,8 +173,7 @@ impl Pending {
                 group: Slot::new(None),
                 unstarted: Slot::new(None),
                 controls: Slot::new(controls::Saved::DEFAULTS),
-                dependences: Slot::new(core::ptr::dangling()),
-                dependence_count: Slot::new(0),
+                dependences: Slot::new(&[]),
                 outstanding: Slot::new(1),
             };
             pages::emplace::<P, _>(pending, 0)
@@ -184,36 +182,19 @@ impl Pending {
         pending
     }
 
-    fn keep<P: Platform>(&self, dependences: &[Dependence]) {
-        if dependences.is_empty() {
-            return;
-        }
-        let kept = pages::allocate::<P>(size_of_val(dependences)).cast::<Dependence>();
-        for (index, &dependence) in dependences.iter().enumerate() {
-            // SAFETY: there is room for them all.
-            unsafe { kept.add(index).write(dependence) };
-        }
-        self.dependences.set(kept);
-        self.dependence_count.set(dependences.len());
-    }
-
-    fn dependences(&self) -> &[Dependence] {
-        // SAFETY: there are none, or `keep` wrote them.
-        unsafe { core::slice::from_raw_parts(self.dependences.get(), self.dependence_count.get()) }
-    }
-
     /// Whether a later child of `parent` with these dependences must wait for this task.
     fn precedes(&self, parent: u64, later: &[Dependence]) -> bool {
         self.parent.get() == parent
             && self
-                .dependences()
+                .dependences
+                .get()
                 .iter()
                 .any(|own| later.iter().any(|other| own.conflicts_with(other)))
     }
 
     fn is_blocked(&self) -> bool {
         find(self.older.get(), |older| {
-            older.precedes(self.parent.get(), self.dependences())
+            older.precedes(self.parent.get(), self.dependences.get())
         })
         .is_some()
     }
@@ -248,10 +229,8 @@ impl Pending {
             P::fence_device();
             PENDING_TASKS.length.fetch_add::<P>(u32::MAX);
         });
-        if let Some(first) = self.dependences().first() {
-            // SAFETY: `keep` allocated them, and the task is off the list.
-            unsafe { pages::discard::<P, _>(first, size_of_val(self.dependences())) };
-        }
+        // SAFETY: `enlist` copied them, and the task is off the list.
+        unsafe { pages::discard_copy::<P, _>(self.dependences.get()) };
         // SAFETY: it came from `emplace`, its task is freed and its event spent.
         unsafe { pages::discard::<P, _>(self, size_of::<Self>()) };
     }
