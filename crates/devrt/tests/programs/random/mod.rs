@@ -17,11 +17,11 @@ use crate::{WORKSHOP, trial};
 /// How consecutive seeds are built, over and over: the slower a configuration, the fewer it gets.
 const BATCHES: [(Clang, Optimisation, u64); 6] = [
     (Clang::V22, Optimisation::O2, 10),
-    (Clang::V19, Optimisation::O0, 17),
-    (Clang::V22, Optimisation::Lto, 3),
+    (Clang::V19, Optimisation::O0, 36),
+    (Clang::V22, Optimisation::Lto, 4),
     (Clang::V19, Optimisation::O2, 10),
-    (Clang::V22, Optimisation::O0, 17),
-    (Clang::V19, Optimisation::Lto, 3),
+    (Clang::V22, Optimisation::O0, 36),
+    (Clang::V19, Optimisation::Lto, 4),
 ];
 const SEEDS_IN_EVERY_RUN: Range<u64> = 5..15;
 
@@ -39,7 +39,7 @@ pub fn trials() -> Vec<Trial> {
         // Each file compiles the runtime anew, but the time to optimise one grows with the square of
         // its nested regions.
         let to_a_file = match level {
-            Optimisation::O0 => size,
+            Optimisation::O0 => size / 2,
             Optimisation::Lto => 1,
             _ => 5,
         };
@@ -75,9 +75,12 @@ fn check(seeds: Range<u64>, config: Config, emulator_seed: u64) -> Result<(), Fa
 }
 
 fn source(seeds: Range<u64>, config: Config) -> String {
-    // One level more, and a link can take minutes.
-    let is_lto = config.optimisation == Optimisation::Lto;
-    let deepest = if is_lto { 3 } else { 4 };
+    // With one level more, the optimiser can take minutes.
+    let deepest = if config.optimisation == Optimisation::O0 {
+        4
+    } else {
+        3
+    };
     let mut source = include_str!("prelude.h").to_owned();
     let mut comparisons = String::new();
     for seed in seeds {
