@@ -63,6 +63,7 @@ PRIMITIVE u32 gpu_conceal(u32 value) {
   __asm__("" : "+v"(value));
   return value;
 }
+PRIMITIVE void gpu_expose(const void *pointer) { __asm__ volatile("" ::"v"(pointer)); }
 
 typedef const __attribute__((address_space(0))) void *flat;
 PRIMITIVE u32 gpu_is_private(const void *pointer) { return __builtin_amdgcn_is_private((flat)pointer); }

@@ -42,6 +42,7 @@ PRIMITIVE u32 gpu_conceal(u32 value) {
   __asm__("" : "+r"(value));
   return value;
 }
+PRIMITIVE void gpu_expose(const void *pointer) { __asm__ volatile("" ::"l"(pointer)); }
 PRIMITIVE u32 gpu_is_private(const void *pointer) { return __nvvm_isspacep_local(pointer); }
 PRIMITIVE u32 gpu_is_shared(const void *pointer) { return __nvvm_isspacep_shared(pointer); }
 PRIMITIVE u64 gpu_clock(void) { return __nvvm_read_ptx_sreg_globaltimer(); }

@@ -43,6 +43,7 @@ unsafe extern "C" {
     safe fn gpu_is_shared(pointer: *const u8) -> u32;
     fn gpu_assume(condition: u32);
     safe fn gpu_conceal(value: u32) -> u32;
+    safe fn gpu_expose(pointer: *const u8);
     safe fn gpu_forbid_spmd_conversion();
     safe fn gpu_malloc(size: usize) -> *mut u8;
     fn gpu_free(block: *mut u8);
@@ -103,6 +104,7 @@ impl Platform for Gpu {
     fn is_shared(pointer: *const u8) -> bool { gpu_is_shared(pointer) != 0 }
     fn freeze(value: u32) -> u32 { llvm_freeze_i32(value) }
     fn conceal(value: u32) -> u32 { gpu_conceal(value) }
+    fn expose(pointer: *const u8) { gpu_expose(pointer) }
     fn forbid_spmd_conversion() { gpu_forbid_spmd_conversion() }
     fn malloc(size: usize) -> *mut u8 { gpu_malloc(size) }
     fn trap() -> ! { gpu_trap() }

@@ -157,6 +157,7 @@ impl Platform for Host {
     fn is_private(_: *const u8) -> bool { false }
     fn is_shared(_: *const u8) -> bool { false }
     fn freeze(value: u32) -> u32 { value }
+    fn expose(_: *const u8) {}
     fn forbid_spmd_conversion() {}
     unsafe fn assume(condition: bool) { assert!(condition) }
     fn conceal(value: u32) -> u32 { value }

@@ -42,6 +42,10 @@ impl Arguments {
         self.count
     }
 
+    pub fn expose<P: Platform>(self) {
+        P::expose(self.first.cast());
+    }
+
     /// `index` is below `count`.
     pub fn get(self, index: usize) -> Argument {
         // SAFETY: `new`'s caller vouched for the array.

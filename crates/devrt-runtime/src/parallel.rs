@@ -56,6 +56,10 @@ impl Region {
                 || is_outermost || environment::regions_may_nest(),
                 c"a region is nested in spite of -fopenmp-assume-no-nested-parallelism",
             );
+            if P::sees_whole_program() && !is_outermost {
+                // Where this function recurses, the optimiser loses track of the body's writes.
+                self.arguments.expose::<P>();
+            }
             inner = outer.in_serial_region::<P>();
             inner.take::<P>();
         }

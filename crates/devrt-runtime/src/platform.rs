@@ -115,6 +115,8 @@ pub trait Platform {
     unsafe fn assume(condition: bool);
     /// Returns `value`, in a way that the optimiser can neither see through nor move.
     fn conceal(value: u32) -> u32;
+    /// Has the optimiser assume that anyone may use `pointer`.
+    fn expose(pointer: *const u8);
     /// Stops the optimiser from having all threads run the sequential code that calls this.
     fn forbid_spmd_conversion();
 

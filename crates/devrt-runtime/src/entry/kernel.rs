@@ -5,13 +5,12 @@
 //! optimiser allows inlining again once it has run. Those that are constant or empty are weak, or
 //! the calls to them would go. Without any one of them, a kernel silently loses its workers.
 
-use super::{At, role};
+use super::{At, regions, role};
 use crate::environment::{KernelEnvironment, Mode};
-use crate::gpu::{Gpu, gpu_disguise};
+use crate::gpu::Gpu;
 use crate::hint::Hint;
 use crate::kernel::{self, Duty};
-use crate::outlined::{Argument, Arguments, Body, Function, Wrapper};
-use crate::parallel::Region;
+use crate::outlined::{Argument, Function, Wrapper};
 use crate::platform::Platform;
 use crate::retired;
 use crate::storage::Slot;
@@ -109,7 +108,7 @@ export! {
     fn __kmpc_end_sharing_variables() {}
 
     "inline" fn __kmpc_parallel_spmd(_: At, threads: i32, body: Function, arguments: *const Argument, count: usize) {
-        parallel(Hint::NONE, 1, threads, -1, body, None, arguments, count, 0);
+        regions::start(Hint::NONE, 1, threads, -1, body, None, arguments, count, 0);
     }
 }
 
@@ -139,43 +138,4 @@ fn serve() {
         }
         __kmpc_barrier_simple_generic(None, 0);
     }
-}
-
-#[inline(always)]
-#[expect(clippy::too_many_arguments, reason = "they are the entry points'")]
-pub fn parallel(
-    hint: Hint,
-    condition: i32,
-    requested: i32,
-    bind: i32,
-    function: Function,
-    wrapper: Option<Wrapper>,
-    arguments: *const Argument,
-    count: usize,
-    strict: i32,
-) {
-    // Every policy is a small number, but the disguise lasts until the optimiser has seen that.
-    let disguised = gpu_disguise(function, ((bind + 1) >> 8) as u64);
-    // Link-time optimisation inlines only once, and needs the pass's direct calls for that.
-    let body = Body {
-        usual: if Gpu::sees_whole_program() {
-            function
-        } else {
-            disguised
-        },
-        disguised,
-    };
-    // SAFETY: the compiler passes the body's arguments and their number.
-    let arguments = unsafe { Arguments::new(arguments, count) };
-    let wrapper = wrapper.filter(|_| __kmpc_is_spmd_exec_mode() == 0);
-    let region = Region {
-        body,
-        wrapper,
-        arguments,
-        enabled: condition != 0,
-        requested,
-        strict: strict != 0,
-    };
-    // SAFETY: as above.
-    unsafe { region.run::<Gpu>(hint.role::<Gpu>(), || __kmpc_barrier_simple_spmd(None, 0)) };
 }

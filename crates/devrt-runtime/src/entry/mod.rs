@@ -1,7 +1,7 @@
 //! The symbols that compilers and users call. They only convert arguments.
 //!
 //! The optimiser knows many of them by name and exact type, and reasons about calls to them. So
-//! the runtime never calls them itself, but for the few in `kernel`.
+//! the runtime never calls them itself, but for the few in `kernel` and `regions`.
 //!
 //! References and function pointers here are what the compiler promises to pass. Most
 //! start with a `Location` and a thread number, which serves as a `Hint` or is ignored.
@@ -27,6 +27,7 @@ mod loops;
 mod memory;
 mod ompx;
 mod reductions;
+mod regions;
 mod sync;
 mod tasks;
 mod versions;

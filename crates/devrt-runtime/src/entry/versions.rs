@@ -5,8 +5,7 @@
 
 use core::ffi::c_char;
 
-use super::kernel::parallel;
-use super::{At, loops};
+use super::{At, loops, regions};
 use crate::gpu::{Gpu, gpu_dynamic_shared};
 use crate::hint::Hint;
 use crate::outlined::{Argument, Function, Wrapper};
@@ -18,7 +17,7 @@ use crate::{host_call, kernel};
 #[unsafe(export_name = "__kmpc_parallel_51$before22")]
 #[unsafe(link_section = "inline")]
 extern "C" fn parallel_51(
-    _: At,
+    at: At,
     hint: Hint,
     condition: i32,
     threads: i32,
@@ -28,7 +27,13 @@ extern "C" fn parallel_51(
     arguments: *const Argument,
     count: usize,
 ) {
-    parallel(
+    if regions::seems_to_recurse(bind) {
+        parallel_51(
+            at, hint, condition, threads, bind, body, wrapper, arguments, count,
+        );
+        Gpu::trap();
+    }
+    regions::start(
         hint, condition, threads, bind, body, wrapper, arguments, count, 0,
     );
 }
@@ -36,7 +41,7 @@ extern "C" fn parallel_51(
 #[unsafe(export_name = "__kmpc_parallel_60$from22")]
 #[unsafe(link_section = "inline")]
 extern "C" fn parallel_60(
-    _: At,
+    at: At,
     hint: Hint,
     condition: i32,
     threads: i32,
@@ -47,7 +52,13 @@ extern "C" fn parallel_60(
     count: usize,
     strict: i32,
 ) {
-    parallel(
+    if regions::seems_to_recurse(bind) {
+        parallel_60(
+            at, hint, condition, threads, bind, body, wrapper, arguments, count, strict,
+        );
+        Gpu::trap();
+    }
+    regions::start(
         hint, condition, threads, bind, body, wrapper, arguments, count, strict,
     );
 }

@@ -19,10 +19,12 @@ pub fn trials() -> Vec<Trial> {
         let name = format!("cost::a_combined_loop_makes_no_call {config}");
         trials.push(trial(name, move || makes_no_call(config)));
     }
-    // With LTO, a plain loop keeps its state if another kernel of the program has any of them.
-    let config = Config::new(Clang::V22, Optimisation::O3);
-    let name = format!("cost::extras_cost_a_plain_loop_nothing {config}");
-    trials.push(trial(name, move || extras_are_free(config)));
+    // With LTO, a plain loop keeps its state if another kernel of the program has the extras.
+    for (header, level) in [("extras", Optimisation::O3), ("nesting", Optimisation::Lto)] {
+        let config = Config::new(Clang::V22, level);
+        let name = format!("cost::a_plain_loop_pays_nothing_for_{header} {config}");
+        trials.push(trial(name, move || is_free(header, config)));
+    }
     trials
 }
 
@@ -81,9 +83,9 @@ fn makes_no_call(config: Config) -> Result<(), Failure> {
     }
 }
 
-/// The triad costs the same beside a kernel that uses tasks, ordering, allocators and the rest.
-fn extras_are_free(config: Config) -> Result<(), Failure> {
-    let extras = checkout().join("tests/corpus/extras.h");
+/// The triad costs the same beside the kernel in `header`.
+fn is_free(header: &str, config: Config) -> Result<(), Failure> {
+    let extras = checkout().join(format!("tests/corpus/{header}.h"));
     let cost = |flags| {
         let built = kernels::build_with(&WORKSHOP, "triad", config, flags)?;
         kernels::cost_of(&WORKSHOP, &built)
