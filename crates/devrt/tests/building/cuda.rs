@@ -33,7 +33,8 @@ fn the_example_gives_bitcode_and_an_archive_that_nvidias_linker_takes() {
     let build = project.built_by(&format!("{EXAMPLE} {WITH_NVCC} -v"));
     assert!(
         build
-            .messages
+            .run
+            .stderr
             .contains("-gencode=arch=compute_80,code=sm_80")
     );
     project.write(
@@ -127,7 +128,7 @@ fn the_flag_for_extern_shared_is_found_by_trying() {
         "exec clang-22 -fgpu-rdc -Wno-unused-command-line-argument \"$@\"",
     );
     let needs_none = project.build(options);
-    assert!(!needs_none.steps("compile").is_empty() && !needs_none.messages.contains("-rdc"));
+    assert!(!needs_none.steps("compile").is_empty() && !needs_none.run.stderr.contains("-rdc"));
 }
 
 #[test]

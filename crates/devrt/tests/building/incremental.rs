@@ -53,7 +53,7 @@ fn a_change_that_compiles_to_the_same_bytes_stops_there() {
     project.ok("echo '// a remark' >>two.h");
     let again = project.build("");
     assert!(again.steps("compile").contains(&"compile two.c for sm_80"));
-    assert!(again.steps("link").is_empty(), "{}", again.messages);
+    assert!(again.steps("link").is_empty(), "{}", again.run.stderr);
     assert_eq!(project.times("build"), before);
 }
 

@@ -18,7 +18,11 @@ fn build_twice(project: &Project, launcher: &str, variables: &str) -> usize {
                 "cd {folder}/{library} && {variables} devrt build --manifest . --cuda-path ~/no-nvcc"
             );
             let cached = project.built_by(&format!("{build} --launcher {launcher}"));
-            assert!(!cached.messages.contains("warning"), "{}", cached.messages);
+            assert!(
+                !cached.run.stderr.contains("warning"),
+                "{}",
+                cached.run.stderr
+            );
             compiles += cached.steps("compile").len();
             if folder == "second" {
                 project.built_by(&format!("{build} --out plain"));

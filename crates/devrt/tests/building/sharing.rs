@@ -91,7 +91,7 @@ fn adding_an_architecture_to_a_lone_one_runs_no_step_of_that() {
     let project = tree("extern \"C\" int omp_first() { return 1; }");
     project.built_by(&format!("{BUILD} --arch 80"));
     let more = project.built_by(&format!("{BUILD} --arch 80,90"));
-    assert!(!more.messages.contains("sm_80: "), "{}", more.messages);
+    assert!(!more.run.stderr.contains("sm_80: "), "{}", more.run.stderr);
     project
         .built_by(&format!("{BUILD} --arch 80,90"))
         .assert_up_to_date();

@@ -171,7 +171,7 @@ impl Project {
         let run = self.ok(&format!("{line} --json --explain"));
         Build {
             report: run.json(),
-            messages: run.stderr,
+            run,
         }
     }
 
@@ -257,7 +257,7 @@ impl Project {
 /// A `devrt build --json --explain` that succeeded.
 pub struct Build {
     pub report: Value,
-    pub messages: String,
+    pub run: Finished,
 }
 
 impl Build {
@@ -268,12 +268,16 @@ impl Build {
     #[track_caller]
     pub fn assert_up_to_date(&self) {
         let found = (self.status(), self.report["steps_run"].as_u64());
-        assert_eq!(found, ("up-to-date", Some(0)), "{}", self.messages);
+        assert_eq!(found, ("up-to-date", Some(0)), "{}", self.run.stderr);
     }
 
     /// The descriptions of the steps that ran and start with `verb`, sorted.
     pub fn steps(&self, verb: &str) -> Vec<&str> {
-        let lines = self.messages.lines().filter(|line| line.starts_with(verb));
+        let lines = self
+            .run
+            .stderr
+            .lines()
+            .filter(|line| line.starts_with(verb));
         let mut steps: Vec<_> = lines
             .filter_map(|line| Some(line.split_once(": ")?.0))
             .collect();
@@ -294,11 +298,7 @@ impl Build {
 
     #[track_caller]
     pub fn said(self, text: &str) -> Self {
-        assert!(
-            self.messages.contains(text),
-            "no `{text}` in:\n{}",
-            self.messages
-        );
-        self
+        let run = self.run.said(text);
+        Self { run, ..self }
     }
 }

@@ -29,7 +29,7 @@ fn a_changed_clang_recompiles_and_equal_bytes_leave_the_outputs_untouched() {
     let again = project
         .build(CLANG)
         .said("compile one.c for sm_80: its tool changed");
-    assert!(again.steps("link").is_empty(), "{}", again.messages);
+    assert!(again.steps("link").is_empty(), "{}", again.run.stderr);
     assert_eq!(project.times("build"), before);
 }
 

@@ -21,7 +21,11 @@ fn each_variable_for_architectures_sets_the_list() {
     ] {
         let build = project.build(&format!("-n {defines}"));
         assert_eq!(build.architectures(), expected);
-        assert!(!build.messages.contains("warning"), "{}", build.messages);
+        assert!(
+            !build.run.stderr.contains("warning"),
+            "{}",
+            build.run.stderr
+        );
     }
     let singular = project
         .build("-n -D LIBOMPTARGET_NVPTX_COMPUTE_CAPABILITY=60")
