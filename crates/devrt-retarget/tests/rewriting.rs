@@ -158,6 +158,31 @@ fn a_tag_chooses_between_definitions_of_one_name() {
 }
 
 #[test]
+fn an_export_placed_apart_is_in_the_other_module_with_what_it_uses() {
+    let rest = "define void @rare() section \"apart\" {\nstore i8 1, ptr @mailbox\nret void\n}
+                @mailbox = global i8 0, section \"apart,protected\"";
+    let apart = Target {
+        apart: true,
+        ..NVIDIA
+    };
+    for (target, function, has_mailbox) in [(NVIDIA, "entry", false), (apart, "rare", true)] {
+        let ir = rewrite(target, "", rest).unwrap();
+        let defined = Interface::read(&ir).unwrap().defined;
+        assert_eq!(Vec::from_iter(defined.keys()), [function]);
+        assert_eq!(ir.contains("mailbox"), has_mailbox, "{ir}");
+    }
+}
+
+#[test]
+fn an_assumption_becomes_an_attribute() {
+    let barrier = "define void @barrier() section \"assume=aligned\" {\nret void\n}";
+    assert_has(
+        &rewrite(AMD, "", barrier).unwrap(),
+        "@\"barrier\"() \"llvm.assume\"=\"aligned\" convergent",
+    );
+}
+
+#[test]
 fn what_a_gpu_lacks_is_refused_by_name() {
     let refusals = [
         ("call i32 @bcmp()", "declare i32 @bcmp()", "`bcmp`"),

@@ -54,6 +54,8 @@ fn the_configuration_file_serves_each_architecture_alone_or_together_with_or_wit
             ));
         }
         project.emulate("", "./a.out").printed("sum 499500");
+        // The host would poll this mailbox throughout every launch.
+        project.run("grep -q __llvm_rpc_client a.out").exited(1);
     }
 }
 

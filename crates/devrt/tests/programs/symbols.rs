@@ -125,6 +125,8 @@ fn upstream_is_matched(config: Config) -> Result<(), Failure> {
     wanted.retain(|name, _| {
         CALLABLE.iter().any(|start| name.starts_with(start)) || C_LIBRARY.contains(&name.as_str())
     });
+    // Ours is in a module of its own, which `host_call.c` links and runs.
+    wanted.remove("__llvm_omp_host_call");
     assert!(wanted.len() > 130, "too few to be all: {wanted:#?}");
     require_defined(config, wanted)
 }
