@@ -34,6 +34,11 @@ pub trait Index: Copy + Ord {
     /// # Safety
     /// `count` and the sum are both at most `MAX`.
     unsafe fn plus_unchecked(self, count: Self::Count) -> Self;
+    /// The same for a product.
+    ///
+    /// # Safety
+    /// The factors and the product are all at most `MAX`.
+    unsafe fn product_unchecked(left: Self::Count, right: Self::Count) -> Self::Count;
 
     /// A chunk size that is not positive counts as 1.
     fn as_chunk(self) -> Self::Count {
@@ -64,6 +69,10 @@ macro_rules! loop_types {
             unsafe fn plus_unchecked(self, count: $count) -> Self {
                 // SAFETY: the contract is the caller's.
                 unsafe { self.unchecked_add(count as Self) }
+            }
+            unsafe fn product_unchecked(left: $count, right: $count) -> $count {
+                // SAFETY: the contract is the caller's.
+                unsafe { (left as Self).unchecked_mul(right as Self) as $count }
             }
         })*
     };
@@ -182,7 +191,7 @@ impl<T: Index> Range<T> {
     pub unsafe fn in_small_chunks(self, sharer: Sharer, size: T::Count) -> Share<T> {
         let (one, rank, count) = sharer.widened::<T::Count>();
         // SAFETY: the contract is the caller's.
-        let first = unsafe { self.first.plus_unchecked(rank * size) };
+        let first = unsafe { self.first.plus_unchecked(T::product_unchecked(rank, size)) };
         // SAFETY: as above.
         let last = self.last.min(unsafe { first.plus_unchecked(size - one) });
         Share {
