@@ -24,31 +24,19 @@ placed! {
     "shared,opaque" static REGION_ARGUMENTS: [Slot<Argument>; outlined::MAX_ARGUMENTS];
 }
 
-/// What a thread has to do in its kernel.
-pub enum Duty {
-    RunUserCode,
-    Serve,
-    Leave,
-}
-
+/// Every thread calls this first, and learns whether it is to run the user's code.
 #[inline(always)]
-pub fn start<P: Platform>(kernel: &KernelEnvironment, launch: Launch) -> Duty {
+pub fn start<P: Platform>(kernel: &KernelEnvironment, launch: Launch) -> bool {
     let mode = kernel.mode();
-    if mode == Mode::Generic && P::thread_id() != mapping::main_thread::<P>() {
-        return if P::thread_id() < mapping::workers::<P>() {
-            Duty::Serve
-        } else {
-            Duty::Leave
-        };
-    }
+    // Workers store these too: the optimiser forwards only stores that no branch goes round.
     Role::start_kernel::<P>(mode);
     if kernel.reduction_record_size != 0 || Launch::is_always_needed::<P>() {
         LAUNCH.set(launch);
     }
-    if mode == Mode::Generic || P::thread_id() == 0 {
+    if P::thread_id() == 0 {
         debug::trace::<P>(c"kernel starts, block size", P::block_size());
     }
-    Duty::RunUserCode
+    mode != Mode::Generic || P::thread_id() == mapping::main_thread::<P>()
 }
 
 /// Only for kernels with a teams reduction, or if `Launch::is_always_needed`.
@@ -58,6 +46,7 @@ pub fn launch() -> Launch {
 
 /// The main thread calls this last. Its exit completes the barrier in which the workers wait.
 pub fn dismiss_workers() {
+    REGION_INHERITS_CONTROLS.set(0);
     REGION.set(None);
 }
 
@@ -74,7 +63,7 @@ pub fn hand_to_workers<P: Platform>(main: Role, wrapper: Wrapper, arguments: Arg
     REGION.set(Some(wrapper));
     P::block_barrier();
     P::block_barrier();
-    main.take::<P>();
+    main.take_in_generic_kernel::<P>();
 }
 
 pub fn published_region() -> Option<Wrapper> {
@@ -91,19 +80,17 @@ pub fn room_for_arguments<P: Platform>(count: usize) -> *const Slot<Argument> {
     published_arguments()
 }
 
-/// Makes a worker a member of the published region's team, if that has room for it.
+/// Makes a worker a member of the published region's team, and says whether that has room for it.
 #[inline(always)]
 pub fn join_published_region<P: Platform>() -> bool {
     let mut member = Role::PART_OF_BLOCK;
-    if P::thread_id() >= member.team_size::<P>() {
-        return false;
-    }
     if REGION_INHERITS_CONTROLS.get() != 0 {
         controls::copy_from::<P>(mapping::main_thread::<P>());
         member = member.owning_controls();
     }
-    member.take::<P>();
-    true
+    // Idle workers take the role too, so that the region's body is known to start with it.
+    member.take_in_generic_kernel::<P>();
+    P::thread_id() < member.team_size::<P>()
 }
 
 pub fn leave_published_region<P: Platform>() {

@@ -110,6 +110,8 @@ impl Role {
         } else if self.is_member() {
             let team = MEMBER | PART_OF_BLOCK;
             Self(self.0 & team | THREAD_ROLE.mine::<P>().get() & !team)
+        } else if self.sequential_mode() == Some(Mode::Generic) {
+            Self(Self::MAIN.0 | Self::current::<P>().0 & !POSITION)
         } else {
             Self::current::<P>()
         }
@@ -128,6 +130,14 @@ impl Role {
     pub fn take<P: Platform>(self) {
         THREAD_ROLE.mine::<P>().set(self.0);
         ROLE_SOURCE.set(READ_THREAD);
+    }
+
+    /// The same with one store, for a thread that has been through `start_kernel` in generic mode.
+    #[inline(always)]
+    pub fn take_in_generic_kernel<P: Platform>(self) {
+        THREAD_ROLE.mine::<P>().set(self.0);
+        // SAFETY: nothing in such a kernel stores another value.
+        unsafe { P::assume(ROLE_SOURCE.get() == READ_THREAD) };
     }
 
     /// Makes this the role of all threads of the block, which all call this. If
@@ -181,6 +191,17 @@ impl Role {
         }
     }
 
+    /// An aligned barrier, after which the optimiser still knows where to read the role.
+    #[inline(always)]
+    pub fn keep_through_barrier<P: Platform>() {
+        let source = ROLE_SOURCE.get();
+        P::aligned_barrier();
+        if !P::sees_whole_program() {
+            // SAFETY: it changes only behind the barrier that starts a region.
+            unsafe { P::assume(ROLE_SOURCE.get() == source) };
+        }
+    }
+
     /// How the kernel runs its sequential code, if that is where the thread is.
     pub fn sequential_mode(self) -> Option<Mode> {
         match Self(self.0 & POSITION) {
@@ -228,6 +249,15 @@ impl Role {
         }
         self.describe_own_team::<P>();
         Self(self.0 & !POSITION)
+    }
+
+    /// The same for `if(0)`. The compiler calls that body itself, with the caller's `Hint`, and so
+    /// sees its regions.
+    pub fn in_undeferred_task<P: Platform>(self) -> Self {
+        match self.sequential_mode() {
+            Some(Mode::Generic) => self,
+            _ => self.in_task::<P>(),
+        }
     }
 
     /// This role, for an implicit task that `parent` starts on the same thread.

@@ -9,10 +9,11 @@ use super::{At, regions, role};
 use crate::environment::{KernelEnvironment, Mode};
 use crate::gpu::Gpu;
 use crate::hint::Hint;
-use crate::kernel::{self, Duty};
+use crate::kernel;
 use crate::outlined::{Argument, Function, Wrapper};
 use crate::platform::Platform;
 use crate::retired;
+use crate::role::Role;
 use crate::storage::Slot;
 use crate::versions::Launch;
 
@@ -20,16 +21,13 @@ const RUN_USER_CODE: i32 = -1;
 
 export! {
     fn __kmpc_target_init(environment: &KernelEnvironment, launch: Launch) -> i32 {
-        match kernel::start::<Gpu>(environment, launch) {
-            Duty::RunUserCode => RUN_USER_CODE,
-            // Beyond any worker, so that the optimiser's loop sends it away too.
-            Duty::Leave => i32::MAX,
-            Duty::Serve if environment.runtime_runs_workers == 0 => Gpu::thread_id() as i32,
-            Duty::Serve => {
-                serve();
-                i32::MAX
-            }
+        if kernel::start::<Gpu>(environment, launch) {
+            return RUN_USER_CODE;
         }
+        if environment.runtime_runs_workers != 0 {
+            serve();
+        }
+        Gpu::thread_id() as i32
     }
 
     fn __kmpc_target_deinit() {
@@ -42,7 +40,7 @@ export! {
     #[inline(never)]
     fn __kmpc_kernel_parallel(region: &mut Option<Wrapper>) -> bool {
         *region = kernel::published_region();
-        region.is_some() && kernel::join_published_region::<Gpu>()
+        kernel::join_published_region::<Gpu>()
     }
 
     #[inline(never)]
@@ -57,7 +55,7 @@ export! {
 
     #[inline(never)]
     fn __kmpc_barrier_simple_spmd(_: At, _: u32) {
-        Gpu::aligned_barrier();
+        Role::keep_through_barrier::<Gpu>();
     }
 
     #[inline(never)]
@@ -124,7 +122,7 @@ extern "C" fn aligned_barrier() {
 /// The workers' loop, which the optimiser may replace by one of its own.
 fn serve() {
     let thread = __kmpc_get_hardware_thread_id_in_block();
-    if thread >= __kmpc_get_hardware_num_threads_in_block() - __kmpc_get_warp_size() {
+    if thread + __kmpc_get_warp_size() >= __kmpc_get_hardware_num_threads_in_block() {
         return;
     }
     loop {

@@ -95,7 +95,7 @@ impl Task {
         if pending::must_defer::<P>(self, dependences) {
             return;
         }
-        self.begin::<P>(None);
+        self.begin::<P>(None, Role::in_task::<P>);
         header.has_more_parts.set(true);
         self.complete::<P>();
     }
@@ -104,7 +104,7 @@ impl Task {
     pub fn begin_undeferred<P: Platform>(&'static self) {
         self.adopt::<P>();
         pending::must_defer::<P>(self, &[]);
-        self.begin::<P>(None);
+        self.begin::<P>(None, Role::in_undeferred_task::<P>);
     }
 
     /// Makes this a child of the caller's current task.
@@ -117,13 +117,13 @@ impl Task {
     }
 
     /// `controls` are those of the task's parent, unless that is the current task.
-    fn begin<P: Platform>(&self, controls: Option<controls::Saved>) {
+    fn begin<P: Platform>(&self, controls: Option<controls::Saved>, inside: impl Fn(Role) -> Role) {
         let (header, outer) = (self.header(), Role::current::<P>());
         debug::trace::<P>(c"task starts, bytes", header.bytes);
         header.outer_role.set(outer);
         header.outer_controls.set(controls::Saved::of::<P>(outer));
         header.is_running.set(true);
-        let role = outer.in_task::<P>();
+        let role = inside(outer);
         controls
             .map_or(role, |controls| controls.adopt::<P>(role))
             .take::<P>();

@@ -209,7 +209,7 @@ impl Pending {
                 pending.remove::<P>();
             }
             finished = take_ready::<P>().and_then(|(task, controls)| {
-                task.begin::<P>(Some(controls));
+                task.begin::<P>(Some(controls), Role::in_task::<P>);
                 task.header().has_more_parts.set(true);
                 task.finish::<P>()
             });
