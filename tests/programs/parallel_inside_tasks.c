@@ -18,8 +18,10 @@ int main(void) {
     for (int row = 0; row < ROWS; row++) {
 #pragma omp task shared(cells) if (row % 2)
       {
+        int most = omp_get_max_threads();
 #pragma omp parallel for schedule(dynamic)
         for (int i = 0; i < N; i++) {
+          CHECK(omp_get_num_threads() <= most);
           CHECK(!omp_in_explicit_task());
           cells[row][i] += 100 * omp_get_level();
         }

@@ -1,5 +1,6 @@
 //! What the benchmark kernels cost, in figures that are exact and so can be tested.
 
+use std::ffi::OsStr;
 use std::{env, fs};
 
 use devrt_testkit::kernels::{self, Contender, KERNELS};
@@ -11,6 +12,12 @@ use rayon::prelude::*;
 use crate::{WORKSHOP, trial};
 
 const LEVELS: [Optimisation; 2] = [Optimisation::O3, Optimisation::Lto];
+const STAY_GENERIC: [&str; 4] = [
+    "-mllvm",
+    "-openmp-opt-disable-spmdization",
+    "-Xoffload-linker",
+    "-mllvm=-openmp-opt-disable-spmdization",
+];
 
 pub fn trials() -> Vec<Trial> {
     let mut trials = vec![trial("cost::counts_are_as_recorded".into(), counts_hold)];
@@ -30,11 +37,11 @@ pub fn trials() -> Vec<Trial> {
 
 /// `DEVRT_RECORD=1` writes the file anew, after a change that is meant to move the counts.
 fn counts_hold() -> Result<(), Failure> {
-    let line = |(kernel, level)| {
-        let contender = Contender::Ours(level);
-        let cost = kernels::measure(&WORKSHOP, kernel, contender)?;
+    let line = |(name, kernel, flags, level): (&str, _, &[&OsStr], _)| {
+        let built = kernels::build_with(&WORKSHOP, kernel, Config::new(Clang::V22, level), flags)?;
+        let (contender, cost) = (Contender::Ours(level), kernels::cost_of(&WORKSHOP, &built)?);
         Ok(format!(
-            "{kernel}, {contender}: {} warp instructions, {} barriers, {} atomics, \
+            "{name}, {contender}: {} warp instructions, {} barriers, {} atomics, \
              {} registers, {} shared, {} stack\n",
             cost.warp_instructions,
             cost.barriers,
@@ -44,7 +51,11 @@ fn counts_hold() -> Result<(), Failure> {
             cost.resources.stack,
         ))
     };
-    let builds = (KERNELS.into_par_iter()).flat_map_iter(|k| LEVELS.map(|level| (k, level)));
+    let stay_generic = STAY_GENERIC.map(OsStr::new);
+    let builds = (KERNELS.into_par_iter())
+        .map(|kernel| (kernel, kernel, &[][..]))
+        .chain([("regions in generic mode", "regions", &stay_generic[..])])
+        .flat_map_iter(|(name, kernel, flags)| LEVELS.map(|level| (name, kernel, flags, level)));
     let counts = builds.map(line).collect::<Result<String, Failure>>()?;
 
     let file = checkout().join("benches/kernels/counts.txt");
