@@ -191,14 +191,13 @@ impl<T: Index> Range<T> {
     pub unsafe fn in_small_chunks(self, sharer: Sharer, size: T::Count) -> Share<T> {
         let (one, rank, count) = sharer.widened::<T::Count>();
         // SAFETY: the contract is the caller's.
-        let round = unsafe { T::product_unchecked(count, size) };
-        // SAFETY: as above.
         let first = unsafe { self.first.plus_unchecked(T::product_unchecked(rank, size)) };
         // SAFETY: as above.
         let last = self.last.min(unsafe { first.plus_unchecked(size - one) });
         Share {
             chunk: Range { first, last },
-            stride: T::ZERO.plus(round),
+            // Told that this does not wrap, the optimiser gives each array a pointer of its own.
+            stride: T::ZERO.plus(count * size),
             has_last_iteration: !self.is_empty() && self.span() / size % count == rank,
         }
     }
