@@ -17,7 +17,7 @@ use crate::{host_call, kernel};
 #[unsafe(export_name = "__kmpc_parallel_51$before22")]
 #[unsafe(link_section = "inline")]
 extern "C" fn parallel_51(
-    at: At,
+    _: At,
     hint: Hint,
     condition: i32,
     threads: i32,
@@ -29,7 +29,7 @@ extern "C" fn parallel_51(
 ) {
     if regions::seems_to_recurse(bind) {
         parallel_51(
-            at, hint, condition, threads, bind, body, wrapper, arguments, count,
+            None, hint, condition, threads, bind, body, wrapper, arguments, count,
         );
         Gpu::trap();
     }
@@ -41,7 +41,7 @@ extern "C" fn parallel_51(
 #[unsafe(export_name = "__kmpc_parallel_60$from22")]
 #[unsafe(link_section = "inline")]
 extern "C" fn parallel_60(
-    at: At,
+    _: At,
     hint: Hint,
     condition: i32,
     threads: i32,
@@ -54,7 +54,7 @@ extern "C" fn parallel_60(
 ) {
     if regions::seems_to_recurse(bind) {
         parallel_60(
-            at, hint, condition, threads, bind, body, wrapper, arguments, count, strict,
+            None, hint, condition, threads, bind, body, wrapper, arguments, count, strict,
         );
         Gpu::trap();
     }
