@@ -36,6 +36,8 @@ pub const AMD: [&str; 2] = ["gfx90a", "gfx1100"];
 
 /// Ends a run that a fault has made endless; no correct test comes near it.
 const TIMEOUT_SECONDS: &str = "300";
+/// Some programs are known to be endless on LLVM's runtime.
+const UPSTREAM_TIMEOUT_SECONDS: &str = "30";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Clang {
@@ -336,7 +338,11 @@ impl Workshop {
         let folder = self.temporary_folder();
         let stats = folder.path().join("stats.json");
         let mut run = self.devrt();
-        run.args(["run", "--device", "emulator", "--timeout", TIMEOUT_SECONDS]);
+        let seconds = match program.config.runtime {
+            Runtime::Upstream => UPSTREAM_TIMEOUT_SECONDS,
+            _ => TIMEOUT_SECONDS,
+        };
+        run.args(["run", "--device", "emulator", "--timeout", seconds]);
         run.args(seed.into().map(|seed| format!("--seed={seed}")));
         run.arg("--stats").arg(&stats).arg("--").arg(&program.path);
         // Not an rpath: libomptarget also opens `libomp.so` by name, and would get a second copy.
