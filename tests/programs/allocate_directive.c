@@ -1,4 +1,5 @@
 // Variables placed by `allocate` are private or shared by the team, as their allocator says.
+// upstream: in generic mode, it rounds a team down to whole warps
 #include "check.h"
 
 enum { TEAMS = 3, THREADS = 40 };

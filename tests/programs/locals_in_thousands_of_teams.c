@@ -1,6 +1,7 @@
 // Each team gives back the memory of its locals, so a long grid fits in a small heap.
 // flags: -mllvm -openmp-opt-disable-deglobalization
 // env: LIBOMPTARGET_HEAP_SIZE=2097152
+// upstream: it uses what malloc returns without a check for null
 #include "check.h"
 
 enum { TEAMS = 3000, CELLS = 500 };

@@ -1,5 +1,6 @@
 // Inclusive and exclusive scans give the prefix sums.
-// flags: -lm
+// Unless it can fold the logarithm of the trip count, clang crashes on it.
+// flags: -lm -O2
 // since: 22
 #include "check.h"
 

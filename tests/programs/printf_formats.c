@@ -2,6 +2,7 @@
 // prints: no arguments
 // prints: c -5 4000000000 -9000000000 0x1f 2.50 text
 // prints: thread 33 of 40
+// upstream: in generic mode, it rounds a team down to whole warps
 #include "check.h"
 
 int main(void) {

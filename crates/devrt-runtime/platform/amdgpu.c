@@ -38,7 +38,9 @@ PRIMITIVE void gpu_sync_lanes(u64 lanes) {
   __builtin_amdgcn_wave_barrier();
   __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
 }
-PRIMITIVE u32 gpu_shuffle(u64 lanes, u32 value, u32 source) { return intrinsic_permute(4 * source, value); }
+PRIMITIVE u32 gpu_permute(u32 source, u32 value) { return intrinsic_permute(4 * source, value); }
+u32 __devrt_permute(u32 source, u32 value);
+PRIMITIVE u32 gpu_shuffle(u64 lanes, u32 value, u32 source) { return __devrt_permute(source, value); }
 PRIMITIVE u32 gpu_shuffle_down(u64 lanes, u32 value, u32 delta, u32 width) {
   u32 lane = __builtin_amdgcn_mbcnt_hi(~0u, __builtin_amdgcn_mbcnt_lo(~0u, 0));
   return gpu_shuffle(lanes, value, (lane & (width - 1)) + delta < width ? lane + delta : lane);

@@ -20,6 +20,8 @@ unsafe extern "C" {
     safe fn gpu_active_lanes() -> Lanes;
     pub safe fn gpu_ballot(lanes: Lanes, vote: u32) -> Lanes;
     safe fn gpu_sync_lanes(lanes: Lanes);
+    /// Only on AMD.
+    pub safe fn gpu_permute(source: u32, value: u32) -> u32;
     safe fn gpu_shuffle(lanes: Lanes, value: u32, source: u32) -> u32;
     pub safe fn gpu_shuffle_down(lanes: Lanes, value: u32, delta: u32, width: u32) -> u32;
     safe fn gpu_join(low: u32, high: u32) -> u64;

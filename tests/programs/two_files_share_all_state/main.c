@@ -1,4 +1,5 @@
 // Tasks, dynamic loops, control variables and escaping locals begun in one file go on in another.
+// upstream: without LTO, each file has its own copy of the team state; with it, omp_set_num_threads is lost
 #include "../check.h"
 #include "other.h"
 

@@ -35,7 +35,8 @@ pub fn plan(
         }
     }
     if library.forms.archive {
-        package.add_fat_archive();
+        let every = Vec::from_iter(&library.bitcode);
+        package.add_fat_archive(&format!("{}.devicertl", library.name), &every);
     }
     if library.is_runtime() {
         package.add_runtime_files(clang.runtime_search()?);
@@ -93,11 +94,11 @@ impl<'a> Package<'a, '_> {
     }
 
     /// One host object for each architecture, of which a link takes those that it needs.
-    fn add_fat_archive(&mut self) {
+    fn add_fat_archive(&mut self, stem: &str, built: &[(&Arch, &Bitcode)]) {
         let library = self.library;
-        let name = format!("lib{}.devicertl.a", library.name);
-        let architectures: Vec<Arch> = library.bitcode.keys().cloned().collect();
-        let modules = library.bitcode.values().map(|bitcode| bitcode.lto.clone());
+        let name = format!("lib{stem}.a");
+        let architectures: Vec<Arch> = built.iter().map(|&(arch, _)| arch.clone()).collect();
+        let modules = built.iter().map(|(_, bitcode)| bitcode.lto.clone());
         let inputs: Vec<_> = modules
             .chain(library.host_objects.iter().cloned())
             .collect();
@@ -167,8 +168,25 @@ impl<'a> Package<'a, '_> {
             }
             if search.archive_per_triple {
                 let is_shared = built.iter().all(|(_, bitcode)| bitcode.lto == first.lto);
-                self.add_triple_archive(vendor, is_shared.then_some(&first.lto));
+                let usual = self.library.usual.get(&vendor);
+                let module = is_shared.then_some(&first.lto).or(usual);
+                self.add_triple_archive(vendor, module);
+                match module {
+                    Some(module) => self.link_exceptions(vendor, module),
+                    None => self.link_fat_archive(),
+                }
             }
+        }
+    }
+
+    /// Gives the architectures that `usual` does not suit an archive that the link reads first.
+    fn link_exceptions(&mut self, vendor: Vendor, usual: &Artifact) {
+        let mut exceptions = self.built_for(vendor);
+        exceptions.retain(|(_, bitcode)| bitcode.lto != *usual);
+        if !exceptions.is_empty() {
+            let stem = format!("{}.{}-exceptions", self.library.name, vendor.target());
+            self.add_fat_archive(&stem, &exceptions);
+            self.flags.push(format!("-l{stem}"));
         }
     }
 
@@ -186,9 +204,6 @@ impl<'a> Package<'a, '_> {
             format!("-Xoffload-linker-{triple}"),
             format!("-L{HERE}/lib/{triple}"),
         ]);
-        if module.is_none() {
-            self.link_fat_archive();
-        }
     }
 
     fn add_vendor_flags(&mut self, clang: &Clang, cuda: Option<&Cuda>) -> Result<()> {

@@ -67,7 +67,9 @@ pub struct Library {
     pub name: String,
     pub bitcode: BTreeMap<Arch, Bitcode>,
     pub forms: Forms,
-    /// Modules that a link takes only if the program needs them, beside a vendor's shared `lto`.
+    /// The `lto` that suits a vendor's architectures as a rule, if the recipe has one.
+    pub usual: BTreeMap<Vendor, Artifact>,
+    /// Modules that a link takes beside that, only if the program needs them.
     pub optional: Vec<(Vendor, Artifact)>,
     /// The same functions for the host, to go into the archive.
     pub host_objects: Vec<Artifact>,
@@ -85,6 +87,7 @@ impl Library {
                 bitcode: true,
                 archive: true,
             },
+            usual: BTreeMap::new(),
             optional: Vec::new(),
             host_objects: Vec::new(),
             program_flags: Vec::new(),

@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use super::block::{Block, Pause};
 use super::profile::Profile;
+use super::shuffle::Shuffle;
 use super::standstill::{Outlook, Standstill};
 use super::turns::{Job, Turns};
 use super::{Context, Worker, report};
@@ -57,7 +58,7 @@ pub fn run<'a>(context: &'a Context<'a>) -> Result<(Counters, Profile), Box<Faul
         MULTIPROCESSORS * BLOCKS_PER_MULTIPROCESSOR.min(THREADS_PER_MULTIPROCESSOR / threads);
     let grid = Grid {
         context,
-        shuffle: Shuffle::new(blocks, options.seed),
+        shuffle: Shuffle::new(blocks, capacity, options.seed),
         state: Mutex::new(State {
             turns: Turns::new(
                 blocks,
@@ -212,42 +213,5 @@ impl State<'_> {
             context.options.patience,
             context.polls_host.load(Ordering::Relaxed),
         )
-    }
-}
-
-/// A permutation of the blocks that takes no memory: steps of a size coprime to their number.
-struct Shuffle {
-    blocks: u64,
-    first: u64,
-    step: u64,
-}
-
-impl Shuffle {
-    fn new(blocks: u64, seed: Option<u64>) -> Self {
-        let Some(mut random) = seed.map(fastrand::Rng::with_seed) else {
-            return Self {
-                blocks,
-                first: 0,
-                step: 1,
-            };
-        };
-        let is_coprime = |&step: &u64| {
-            let (mut a, mut b) = (blocks, step);
-            while b != 0 {
-                (a, b) = (b, a % b);
-            }
-            a == 1
-        };
-        let step = (random.u64(..blocks)..blocks).find(is_coprime).unwrap_or(1);
-        Self {
-            blocks,
-            first: random.u64(..blocks),
-            step,
-        }
-    }
-
-    fn block(&self, number: u64) -> u64 {
-        ((u128::from(self.first) + u128::from(number) * u128::from(self.step))
-            % u128::from(self.blocks)) as u64
     }
 }

@@ -11,6 +11,7 @@ mod profile;
 mod rendezvous;
 mod report;
 mod schedule;
+mod shuffle;
 mod standstill;
 mod stretch;
 mod turns;

@@ -1,7 +1,7 @@
 //! Reductions within a team. Those across teams differ between versions of LLVM.
 
 use super::At;
-use crate::gpu::Gpu;
+use crate::gpu::{Gpu, gpu_permute};
 use crate::reduction::{self, GatherWarps, List, Reduction, Shuffle};
 
 export! {
@@ -16,4 +16,11 @@ export! {
     "inline" fn __kmpc_shuffle_int64(value: u64, offset: i16, _width: i16) -> u64 {
         reduction::fetch::<Gpu, _>(value, offset)
     }
+}
+
+/// Every shuffle on AMD goes through this, which `gfx7.c` overrides.
+#[unsafe(export_name = "__devrt_permute$amdgpu")]
+#[unsafe(link_section = "weak")]
+extern "C" fn permute(source: u32, value: u32) -> u32 {
+    gpu_permute(source, value)
 }

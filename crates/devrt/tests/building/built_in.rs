@@ -60,6 +60,24 @@ fn the_configuration_file_serves_each_architecture_alone_or_together_with_or_wit
 }
 
 #[test]
+fn gfx7_reduces_without_the_shuffle_instruction_that_later_generations_keep() {
+    for (clang, list) in [(22, "gfx700"), (22, "gfx700,gfx90a"), (19, "gfx700,gfx90a")] {
+        let project = Project::new();
+        project.ok(&format!("devrt build --clang clang-{clang} --arch {list}"));
+        for arch in list.split(',') {
+            project.ok(&format!(
+                "clang-{clang} -fopenmp --offload-arch={arch} --config=build/devrt.cfg \
+                 -L$PARTS/openmp-19/usr/lib/llvm-19/lib -save-temps {REDUCTION}"
+            ));
+        }
+        if list.contains("gfx90a") {
+            let code = project.ok("llvm-objdump-22 -d a.out*gfx90a*.img");
+            code.printed("ds_bpermute");
+        }
+    }
+}
+
+#[test]
 fn flags_are_quoted_for_a_shell_and_suit_separate_compiling_and_linking() {
     let project = with_runtime(ODD);
     project.quietly(&format!(

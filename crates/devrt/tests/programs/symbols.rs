@@ -3,13 +3,14 @@
 
 use std::fs;
 use std::path::PathBuf;
+use std::process::Command;
 
 use devrt_retarget::Types;
 use devrt_testkit::offload::{AMD, Clang, Config, Failure, NVIDIA, Optimisation, Runtime, succeed};
 use devrt_testkit::parts::{checkout, part};
 use libtest_mimic::Trial;
 
-use crate::ir::{self, back_end};
+use crate::ir;
 use crate::{Scope, WORKSHOP, trial};
 
 const FROM_NVIDIA_DRIVER: [&str; 4] = ["vprintf", "malloc", "free", "__assertfail"];
@@ -49,7 +50,7 @@ pub fn trials(scope: &Scope) -> Vec<Trial> {
             }
         }
     }
-    let stride = if scope.is_sample() { 20 } else { 1 };
+    let stride = if scope.is_sample() { 18 } else { 1 };
     let name = "symbols::every_architecture_lowers".into();
     trials.push(trial(name, move || every_architecture_lowers(stride)));
     trials
@@ -112,14 +113,8 @@ fn use_of_every_routine(config: Config) -> Result<String, Failure> {
 
 fn upstream_is_matched(config: Config) -> Result<(), Failure> {
     const CALLABLE: [&str; 6] = ["__kmpc_", "omp_", "ompx_", "llvm_omp_", "__llvm_", "__cxa_"];
-    const C_LIBRARY: [&str; 6] = [
-        "__assert_fail",
-        "free",
-        "malloc",
-        "memcmp",
-        "memset",
-        "printf",
-    ];
+    // Not `memset`, which LLVM 22's runtime gives another type than C does.
+    const C_LIBRARY: [&str; 5] = ["__assert_fail", "free", "malloc", "memcmp", "printf"];
     let upstream = library(config.runtime(Runtime::Upstream))?;
     let mut wanted = ir::interface(config.clang, &upstream, config.arch)?.defined;
     wanted.retain(|name, _| {
@@ -161,7 +156,9 @@ fn every_architecture_lowers(stride: usize) -> Result<(), Failure> {
     libraries.sort();
     assert!(libraries.len() > 60, "too few to be all: {libraries:#?}");
     for (arch, path) in libraries.into_iter().step_by(stride) {
-        let assembly = succeed(back_end(Clang::V22, &arch).args(["-S", "-o-"]).arg(path))?;
+        // Clang's front end knows fewer architectures than its back end.
+        let mut llc = Command::new("llc-22");
+        let assembly = succeed(llc.args([&format!("-mcpu={arch}"), "-o=-"]).arg(path))?;
         if !assembly.contains(&arch) || !assembly.contains("__kmpc_target_init") {
             return Err(format!("the assembly for {arch} is not the runtime's"));
         }

@@ -1,7 +1,7 @@
 //! The built-in runtime: rustc's IR, retargeted, then joined with the C platform layer and
 //! optimised by the user's clang. No other tool is needed.
 //!
-//! The result names no processor, so one library serves all of a vendor's architectures.
+//! The result names no processor, so one library serves all of a vendor's architectures but gfx7.
 
 mod probe;
 
@@ -19,6 +19,8 @@ const OLDEST_CLANG: u32 = 19;
 const TESTED_CLANGS: [u32; 3] = [19, 22, 23];
 /// The one whose host library `__llvm_omp_host_call` can talk to.
 const CLANG_WITH_HOST_CALLS: u32 = 22;
+/// The first AMD generation with an instruction for shuffles.
+const GFX8: u32 = 0x800;
 
 pub struct BuiltIn;
 
@@ -40,33 +42,36 @@ impl Recipe for BuiltIn {
     }
 
     fn plan(&self, context: &Context, engine: &mut Engine) -> Result<Library> {
-        let (mut bitcode, mut optional) = (BTreeMap::new(), Vec::new());
+        let mut library = Library::runtime(BTreeMap::new());
         for group in context
             .architectures
             .chunk_by(|a, b| a.vendor() == b.vendor())
         {
             let vendor = group[0].vendor();
-            let mut plan = |whole_program, module| {
-                Variant {
-                    context,
-                    vendor,
-                    whole_program,
-                }
-                .plan(engine, module)
+            let variant = |whole_program| Variant {
+                context,
+                vendor,
+                whole_program,
             };
             // AMD code is only ever linked as a whole program.
-            let import = plan(vendor == Vendor::Amd, Module::Runtime)?;
-            let lto = plan(true, Module::Runtime)?;
+            let import = variant(vendor == Vendor::Amd).plan(engine, Module::Runtime)?;
+            let lto = variant(true).plan(engine, Module::Runtime)?;
             if context.toolchain.clang.major == CLANG_WITH_HOST_CALLS {
-                optional.push((vendor, plan(true, Module::HostCall)?));
+                let host_call = variant(true).plan(engine, Module::HostCall)?;
+                library.optional.push((vendor, host_call));
             }
-            let shared = Bitcode { import, lto };
-            bitcode.extend(group.iter().map(|arch| (arch.clone(), shared.clone())));
+            for arch in group {
+                let (import, lto) = if vendor == Vendor::Amd && arch.number() < GFX8 {
+                    let module = variant(true).for_gfx7(engine, &lto);
+                    (module.clone(), module)
+                } else {
+                    (import.clone(), lto.clone())
+                };
+                (library.bitcode).insert(arch.clone(), Bitcode { import, lto });
+            }
+            library.usual.insert(vendor, lto);
         }
-        Ok(Library {
-            optional,
-            ..Library::runtime(bitcode)
-        })
+        Ok(library)
     }
 }
 
@@ -99,8 +104,7 @@ impl Variant<'_> {
             true => format!("{target}-lto"),
             false => target.to_owned(),
         };
-        let [header, nvptx, amdgpu, variadic, host_call] =
-            PLATFORM_FILES.map(|(file, text)| engine.text(&format!("platform/{file}"), text));
+        let [header, nvptx, amdgpu, _, variadic, host_call] = platform_files(engine);
         let source = if self.vendor == Vendor::Amd {
             amdgpu
         } else {
@@ -158,6 +162,16 @@ impl Variant<'_> {
         ))
     }
 
+    fn for_gfx7(&self, engine: &mut Engine, runtime: &Artifact) -> Artifact {
+        let [_, _, _, gfx7, ..] = platform_files(engine);
+        let link = self
+            .c_compiler()
+            .args(["-Xclang", "-mlink-bitcode-file", "-Xclang"])
+            .input(runtime)
+            .input(&gfx7);
+        engine.command("adapt the runtime to gfx7", "gfx7/runtime.bc", link)
+    }
+
     fn clang(&self) -> Run {
         Run::clang(&self.context.toolchain.clang)
             .launched_by(&self.context.settings.launcher)
@@ -190,6 +204,10 @@ impl Variant<'_> {
             move |_| Ok(runtime_ir(vendor, &layout, major, whole_program, module)?.into_bytes()),
         ))
     }
+}
+
+fn platform_files(engine: &mut Engine) -> [Artifact; PLATFORM_FILES.len()] {
+    PLATFORM_FILES.map(|(file, text)| engine.text(&format!("platform/{file}"), text))
 }
 
 fn runtime_ir(

@@ -177,6 +177,7 @@ impl Recipe for Manifest {
         let for_host = self.sources.iter().filter(|_| needs_host);
         Ok(Library {
             name: self.name.clone(),
+            usual: BTreeMap::new(),
             optional: Vec::new(),
             host_objects: for_host
                 .map(|source| openmp::compile_for_host(self, context, engine, source))
