@@ -36,7 +36,7 @@ static void broadcast(int key, int *received) {
 
 int main() {
   int received[TEAMS] = {};
-#pragma omp target teams distribute num_teams(TEAMS) thread_limit(64) map(tofrom : received)
+#pragma omp target teams distribute num_teams(TEAMS) thread_limit(96) map(tofrom : received)
   for (int t = 0; t < TEAMS; t++) {
 #pragma omp parallel num_threads(35)
     {

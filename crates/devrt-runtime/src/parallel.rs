@@ -5,6 +5,7 @@ use crate::hint::Hint;
 use crate::outlined::{Arguments, Body, Wrapper};
 use crate::platform::Platform;
 use crate::role::Role;
+use crate::task::scope;
 use crate::{barrier, controls, debug, kernel};
 
 pub struct Region {
@@ -82,10 +83,13 @@ impl Region {
     fn smaller_team<P: Platform>(&self, outer: Role) -> Option<u32> {
         let mut wanted = (self.requested > 0).then_some(self.requested as u32);
         let mut enabled = self.enabled;
-        if outer.owns_controls() {
+        let may_be_in_task = outer.sequential_mode() == Some(Mode::Generic) && outer.has_scope();
+        if outer.owns_controls() | may_be_in_task {
             let controls = controls::current::<P>(outer);
             enabled &= controls.allows_active_level();
             wanted = wanted.or(controls.threads());
+            // Clang leaves a task's locals on its stack, which workers cannot read.
+            enabled &= !may_be_in_task || scope::context::<P>().task.is_none();
         }
         let available = available_threads::<P>(outer);
         let size = if enabled { wanted?.min(available) } else { 1 };

@@ -251,8 +251,8 @@ impl Role {
         Self(self.0 & !POSITION)
     }
 
-    /// The same for `if(0)`. The compiler calls that body itself, with the caller's `Hint`, and so
-    /// sees its regions.
+    /// The same for `if(0)`. The compiler calls that body itself, with the main thread's `Hint`,
+    /// which must stay true.
     pub fn in_undeferred_task<P: Platform>(self) -> Self {
         match self.sequential_mode() {
             Some(Mode::Generic) => self,
