@@ -327,6 +327,13 @@ impl Lanes<'_, '_> {
         {
             Some((host, _)) if (first | stride) & (access.align - 1) == 0 => {
                 self.count(access, window.region, LANES as u64);
+                // Loops step through arrays by the whole grid, too far for the host to foresee.
+                let step = stride.wrapping_mul(self.worker.grid_threads);
+                if stride == access.size
+                    && let Some(next) = window.locate(first.wrapping_add(step), access.size)
+                {
+                    prefetch(next, LANES * access.size as usize);
+                }
                 Shape::Strided {
                     host,
                     stride: stride as isize,
@@ -399,6 +406,16 @@ impl Lanes<'_, '_> {
             lane,
             format!("{action} of {size} {bytes} at {address:#x} {place}"),
         )
+    }
+}
+
+#[inline(always)]
+fn prefetch(host: *const u8, bytes: usize) {
+    #[cfg(target_arch = "x86_64")]
+    for line in (0..bytes).step_by(64) {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        // SAFETY: every x86-64 host has the instruction, and it takes any address.
+        unsafe { _mm_prefetch::<_MM_HINT_T0>(host.wrapping_add(line).cast()) };
     }
 }
 

@@ -98,17 +98,20 @@ pub struct Worker<'a> {
     pub context: &'a Context<'a>,
     pub counters: Counters,
     cache: Cache<'a>,
+    grid_threads: u64,
     profile: Option<Profile>,
     unchecked: u64,
 }
 
 impl<'a> Worker<'a> {
     fn new(context: &'a Context<'a>) -> Self {
+        let launch = context.launch;
         Self {
             context,
             counters: Counters::default(),
             cache: Cache::new(&context.image.memory, context.parameters.clone()),
-            profile: context.launch.profile.then(Profile::default),
+            grid_threads: launch.blocks().wrapping_mul(launch.threads().into()),
+            profile: launch.profile.then(Profile::default),
             unchecked: 0,
         }
     }
