@@ -11,6 +11,7 @@
 mod console;
 mod error;
 mod event;
+mod findings;
 mod handles;
 mod launch;
 mod loaded_files;

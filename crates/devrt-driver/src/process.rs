@@ -5,11 +5,13 @@ use std::fmt::Display;
 use std::sync::{Arc, LazyLock, Mutex, Once};
 use std::time::{Instant, SystemTime};
 
+use devrt_check::Checker;
 use devrt_emulator::{Device, Options};
 use nix::sys::prctl;
 use nix::sys::signal::{SigHandler, Signal, signal};
 
 use crate::console;
+use crate::findings::ToJournal;
 use crate::queue::{Queue, Queues};
 use crate::session::{self, FAULT_STATUS, Session, Settings};
 use crate::sync::lock;
@@ -21,6 +23,8 @@ pub struct Core {
     /// All of the program's queues.
     pub queues: Queues,
     pub(crate) session: Session,
+    /// Under `devrt run --check`.
+    pub(crate) checker: Option<Checker>,
     pub(crate) deadline: Option<Instant>,
     pub(crate) warned: Warned,
     /// Frees memory once the work that might use it has finished.
@@ -52,9 +56,14 @@ impl Core {
             let left = deadline.duration_since(SystemTime::now());
             Instant::now().checked_add(left.unwrap_or_default())
         });
+        let checker = session
+            .checks
+            .then(|| Checker::new(Arc::new(ToJournal), settings.seed));
+        let observers = checker.as_ref().map_or(Vec::new(), Checker::observers);
         Self {
             memory_bytes: options.memory_bytes,
-            device: Device::new(options),
+            device: Device::observed(options, observers),
+            checker,
             queues: Queues::default(),
             session,
             deadline,

@@ -21,6 +21,8 @@ pub const TIMEOUT_STATUS: u8 = 124;
 
 /// If it is set, the driver prints the IR of each kernel at its first launch.
 pub const PRINT_IR_VARIABLE: &str = "DEVRT_SESSION_PRINT_IR";
+/// If it is set, the driver looks for races and wrong `map` clauses.
+pub const CHECK_VARIABLE: &str = "DEVRT_SESSION_CHECK";
 const SETTINGS_VARIABLE: &str = "DEVRT_SESSION_SETTINGS";
 const JOURNAL_VARIABLE: &str = "DEVRT_SESSION_JOURNAL";
 
@@ -74,6 +76,7 @@ pub fn events(journal: &Path) -> io::Result<impl Iterator<Item = Event> + use<>>
 pub(crate) struct Session {
     pub settings: Settings,
     pub prints_ir: bool,
+    pub checks: bool,
     journal: Option<PathBuf>,
 }
 
@@ -83,6 +86,7 @@ impl Session {
         Self {
             settings: serde_json::from_str(&settings).unwrap_or_default(),
             prints_ir: env::var_os(PRINT_IR_VARIABLE).is_some(),
+            checks: env::var_os(CHECK_VARIABLE).is_some(),
             journal: env::var_os(JOURNAL_VARIABLE).map(PathBuf::from),
         }
     }

@@ -27,12 +27,14 @@ const LAYERS: [&str; 18] = [
 ];
 
 /// Each crate, and all of ours that it may depend on.
-const CRATES: [(&str, &[&str]); 6] = [
+const CRATES: [(&str, &[&str]); 8] = [
     ("simt", &[]),
     ("image", &["simt"]),
     ("ptx", &["simt", "image"]),
     ("emulator", &["simt"]),
-    ("driver", &["image", "emulator"]),
+    ("finding", &[]),
+    ("check", &["simt", "emulator", "finding"]),
+    ("driver", &["image", "emulator", "finding", "check"]),
     ("cuda", &["image", "ptx", "emulator", "driver"]),
 ];
 

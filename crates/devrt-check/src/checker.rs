@@ -1,0 +1,51 @@
+//! Puts the checkers together.
+
+use std::sync::Arc;
+
+use devrt_emulator::Observer;
+use devrt_finding::Finding;
+
+use crate::mappings::Mappings;
+use crate::order::Order;
+use crate::race::Races;
+use crate::unwritten::Unwritten;
+
+/// Where findings go. It is called from any thread.
+pub trait Sink: Send + Sync {
+    /// Each call costs a write to a file, so checkers count repeats themselves.
+    fn report(&self, finding: Finding);
+
+    /// Ends the process, whose program has passed one of the checker's limits.
+    fn refuse(&self, reason: String) -> !;
+}
+
+pub struct Checker {
+    pub mappings: Arc<Mappings>,
+    pub order: Arc<Order>,
+    races: Arc<Races>,
+    unwritten: Arc<Unwritten>,
+}
+
+impl Checker {
+    pub fn new(sink: Arc<dyn Sink>, seed: Option<u64>) -> Self {
+        let mappings = Arc::new(Mappings::new(sink.clone()));
+        let order = Arc::new(Order::new(sink.clone(), mappings.clone()));
+        let races = Races::new(sink.clone(), mappings.clone(), order.clone(), seed);
+        Self {
+            races: Arc::new(races),
+            unwritten: Arc::new(Unwritten::new(sink, mappings.clone())),
+            mappings,
+            order,
+        }
+    }
+
+    /// For [`Device::observed`](devrt_emulator::Device::observed).
+    pub fn observers(&self) -> Vec<Arc<dyn Observer>> {
+        vec![
+            self.mappings.clone(),
+            self.order.clone(),
+            self.races.clone(),
+            self.unwritten.clone(),
+        ]
+    }
+}
