@@ -14,3 +14,4 @@ mod race;
 mod unwritten;
 
 pub use checker::{Checker, Sink};
+pub use mappings::{Direction, HostCopy, KernelWrites, Watcher};

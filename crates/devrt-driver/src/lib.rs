@@ -13,6 +13,7 @@ mod error;
 mod event;
 mod findings;
 mod handles;
+mod host_copy;
 mod launch;
 mod loaded_files;
 mod memory;

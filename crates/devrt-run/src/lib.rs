@@ -11,6 +11,7 @@ mod device;
 mod emulator;
 mod gpu;
 mod host_library;
+mod preload;
 mod rank;
 mod run;
 mod scratch;

@@ -12,7 +12,7 @@ use devrt_toolchain::{Arch, Diagnostic, IoContext, Result};
 
 use crate::stats::StatsFile;
 use crate::supervisor::{Ending, Supervisor};
-use crate::{Choice, Compilation, Device, Scratch, Summary, emulator, gpu, host_library};
+use crate::{Choice, Compilation, Device, Scratch, Summary, emulator, gpu, host_library, preload};
 
 /// After the deadline, a running kernel has this long to report where its threads are.
 const TIME_TO_REPORT: Duration = Duration::from_secs(2);
@@ -156,6 +156,7 @@ impl Run {
         let stats = self.options.stats.as_deref().map(StatsFile::open);
         let stats = stats.transpose()?;
         let journal = emulator::attach(command, &self.options, &self.folder)?;
+        preload::attach(command, &self.folder)?;
         let limit = self
             .options
             .timeout

@@ -30,10 +30,7 @@ pub unsafe extern "C" fn cuMemcpyHtoDAsync_v2(
         }
         stream.end().wait();
         // SAFETY: the caller vouches for `from`.
-        Ok(driver
-            .core
-            .device
-            .write(to, unsafe { bytes(from, count) }?)?)
+        Ok(driver.core.write(to, unsafe { bytes(from, count) }?)?)
     })
 }
 
@@ -60,7 +57,7 @@ pub unsafe extern "C" fn cuMemcpyDtoHAsync_v2(
         stream.end().wait();
         // SAFETY: null was refused above and the caller vouches for the rest.
         let to = unsafe { slice::from_raw_parts_mut(to.cast(), count) };
-        Ok(driver.core.device.read(from, to)?)
+        Ok(driver.core.read(from, to)?)
     })
 }
 

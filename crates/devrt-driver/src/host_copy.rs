@@ -1,0 +1,36 @@
+//! Copies between the device and the host's own memory, which are done at once.
+
+use devrt_check::{Direction, HostCopy};
+use devrt_emulator::MemoryError;
+
+use crate::error::Result;
+use crate::process::Core;
+
+impl Core {
+    pub fn write(&self, to: u64, from: &[u8]) -> Result {
+        let copy = HostCopy {
+            direction: Direction::ToDevice,
+            host: from.as_ptr() as u64,
+            device: to,
+            bytes: from.len() as u64,
+        };
+        self.checked(copy, || self.device.write(to, from))
+    }
+
+    pub fn read(&self, from: u64, to: &mut [u8]) -> Result {
+        let copy = HostCopy {
+            direction: Direction::ToHost,
+            host: to.as_ptr() as u64,
+            device: from,
+            bytes: to.len() as u64,
+        };
+        self.checked(copy, || self.device.read(from, to))
+    }
+
+    fn checked(&self, copy: HostCopy, work: impl FnOnce() -> Result<(), MemoryError>) -> Result {
+        Ok(match &self.checker {
+            Some(checker) => checker.mappings.copy(copy, work),
+            None => work(),
+        }?)
+    }
+}

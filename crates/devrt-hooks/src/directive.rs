@@ -1,0 +1,141 @@
+//! The program's target directives and device memory routines, as the compiler passes them.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use devrt_finding::{Location, SourceLine};
+
+/// What the preloaded library knows of directives.
+pub trait Directives: Sync {
+    /// Listeners hear of a beginning in the order in which they came, and of an end in reverse.
+    fn listen(&self, listener: Arc<dyn Listener>);
+
+    /// The one that this thread is carrying out. The host library calls the driver on that thread.
+    fn current(&self) -> Option<Arc<Directive>>;
+
+    /// Asks the host library, which must not be holding its table of mappings on this thread.
+    fn device_address(&self, host: u64, device: i64) -> Option<u64>;
+
+    /// The `declare target` variable with this symbol, if there is exactly one.
+    fn variable(&self, symbol: &str) -> Option<Arc<Variable>>;
+
+    /// The frame of one of this thread's callers that holds an address.
+    fn frame_holding(&self, address: u64) -> Option<Frame>;
+}
+
+/// Each method is called on the directive's thread, and does nothing by default.
+#[expect(unused_variables, reason = "the names are documentation")]
+pub trait Listener: Send + Sync {
+    fn began(&self, directive: &Arc<Directive>) {}
+
+    /// A user-defined mapper has named a part of an item, which the host library has yet to use.
+    fn expanded(&self, directive: &Arc<Directive>, part: &Item) {}
+
+    /// With `nowait`, its kernel may still be running, and its mappings may end later.
+    fn ended(&self, directive: &Arc<Directive>) {}
+
+    /// The program's last image is about to be unloaded, after its destructors have run.
+    fn exiting(&self) {}
+}
+
+/// One call of the host library. `target data` makes two: an [`Kind::Enter`] and a [`Kind::Exit`].
+#[derive(Debug)]
+pub struct Directive {
+    pub kind: Kind,
+    /// Without line tables, and for a routine, that of the call.
+    pub location: &'static Location,
+    pub is_nowait: bool,
+    /// As the program gave it; -1 is the default device.
+    pub device: i64,
+    pub items: Vec<Item>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Target,
+    Enter,
+    Exit,
+    Update,
+    /// `omp_target_memcpy` and its kin. It has no items.
+    Memcpy,
+    /// `omp_target_alloc`. It has no items.
+    Alloc,
+    /// `omp_target_associate_ptr`. Its one item is the host's range.
+    Associate {
+        device_address: u64,
+    },
+    /// `omp_target_disassociate_ptr`. Its one item is empty, and starts where the host's range does.
+    Disassociate,
+}
+
+/// An item of a clause, or one that the compiler has added.
+#[derive(Clone, Copy, Debug)]
+pub struct Item {
+    /// `None` without line tables, and for some that the compiler has added.
+    pub name: Option<&'static Name>,
+    pub map_type: MapType,
+    /// Where the array or structure starts. With [`MapType::POINTER_AND_OBJECT`], its pointer.
+    pub base: u64,
+    pub start: u64,
+    pub bytes: u64,
+    /// Whether a user-defined mapper stands in for it.
+    pub has_mapper: bool,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Name {
+    /// Such as `field[0:n]`.
+    pub text: String,
+    /// The variable's declaration, or for a section or a member, the expression.
+    pub declaration: Option<SourceLine>,
+}
+
+/// The bits of LLVM's `tgt_map_type`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct MapType(pub u64);
+
+impl MapType {
+    pub const TO: u64 = 0x1;
+    pub const FROM: u64 = 0x2;
+    pub const ALWAYS: u64 = 0x4;
+    pub const DELETE: u64 = 0x8;
+    pub const POINTER_AND_OBJECT: u64 = 0x10;
+    pub const PRIVATE: u64 = 0x80;
+    /// Passed by value: `start` is no address.
+    pub const LITERAL: u64 = 0x100;
+    pub const IMPLICIT: u64 = 0x200;
+    pub const PRESENT: u64 = 0x1000;
+    /// Only attaches the pointer at `base` to what lies at `start`.
+    pub const ATTACH: u64 = 0x4000;
+    /// A strided update: `start` and `bytes` describe a list of dimensions.
+    pub const NON_CONTIGUOUS: u64 = 1 << 44;
+    pub const MEMBER_OF: u64 = 0xffff << 48;
+
+    pub fn has_any(self, bits: u64) -> bool {
+        self.0 & bits != 0
+    }
+}
+
+impl Item {
+    /// The host's bytes that it stands for, if any.
+    pub fn host_range(&self) -> Option<Range<u64>> {
+        let no_range = MapType::LITERAL | MapType::ATTACH | MapType::NON_CONTIGUOUS;
+        let end = self.start.saturating_add(self.bytes);
+        (self.bytes > 0 && !self.map_type.has_any(no_range)).then_some(self.start..end)
+    }
+}
+
+/// The host's copy of a `declare target` variable.
+#[derive(Debug)]
+pub struct Variable {
+    pub start: u64,
+    /// Its bytes before any constructor ran.
+    pub initial: Vec<u8>,
+}
+
+/// A frame on a host thread's stack. It has ended once `slot` holds something else.
+#[derive(Clone, Copy, Debug)]
+pub struct Frame {
+    pub slot: u64,
+    pub return_address: u64,
+}

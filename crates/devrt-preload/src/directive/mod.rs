@@ -1,0 +1,73 @@
+//! Tells listeners of each directive, and knows the one that each thread is carrying out.
+
+mod constructs;
+mod images;
+mod names;
+mod routines;
+
+use std::cell::Cell;
+use std::ffi::c_int;
+use std::sync::{Arc, OnceLock};
+
+use devrt_hooks::directive::{Directive, Directives, Frame, Listener, Variable};
+
+use crate::callers;
+use crate::next::next;
+
+/// They are only ever added, so that calling them takes no lock.
+static LISTENERS: [OnceLock<Arc<dyn Listener>>; 8] = [const { OnceLock::new() }; _];
+
+thread_local! {
+    /// A pointer needs no destructor, so this still works in the program's exit handlers.
+    static CURRENT: Cell<*const Arc<Directive>> = const { Cell::new(std::ptr::null()) };
+}
+
+pub struct Wrapped;
+
+impl Directives for Wrapped {
+    fn listen(&self, listener: Arc<dyn Listener>) {
+        let is_added = LISTENERS.iter().any(|it| it.set(listener.clone()).is_ok());
+        assert!(is_added, "there is room for every listener");
+    }
+
+    fn current(&self) -> Option<Arc<Directive>> {
+        // SAFETY: `carry_out` clears the pointer before its directive goes.
+        unsafe { CURRENT.get().as_ref() }.cloned()
+    }
+
+    fn device_address(&self, host: u64, device: i64) -> Option<u64> {
+        let device = match device {
+            -1 => next!(omp_get_default_device: extern "C" fn() -> c_int)(),
+            number => number as c_int,
+        };
+        let ask = next!(omp_get_mapped_ptr: extern "C" fn(u64, c_int) -> u64);
+        // The host library complains of a null pointer.
+        (host != 0).then(|| ask(host, device)).filter(|&it| it != 0)
+    }
+
+    fn variable(&self, symbol: &str) -> Option<Arc<Variable>> {
+        images::variable(symbol)
+    }
+
+    fn frame_holding(&self, address: u64) -> Option<Frame> {
+        callers::frame_holding(address)
+    }
+}
+
+fn listeners() -> impl DoubleEndedIterator<Item = &'static dyn Listener> {
+    LISTENERS.iter().filter_map(|it| Some(&**it.get()?))
+}
+
+/// What the host library asks of itself meanwhile is part of the same directive.
+fn carry_out<T>(describe: impl FnOnce() -> Directive, call: impl FnOnce() -> T) -> T {
+    if listeners().next().is_none() || !CURRENT.get().is_null() {
+        return call();
+    }
+    let directive = Arc::new(describe());
+    CURRENT.set(&directive);
+    listeners().for_each(|listener| listener.began(&directive));
+    let result = call();
+    listeners().rev().for_each(|it| it.ended(&directive));
+    CURRENT.set(std::ptr::null());
+    result
+}
