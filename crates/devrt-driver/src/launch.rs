@@ -2,14 +2,13 @@
 
 use std::sync::Arc;
 
-use devrt_emulator::{FaultKind, Kernel, Launch, LaunchError};
+use devrt_emulator::{Kernel, Launch, LaunchError};
 
 use crate::console;
 use crate::error::Result;
-use crate::openmp::advice;
 use crate::process::Core;
 use crate::queue::Queue;
-use crate::session::{Event, FAULT_STATUS, TIMEOUT_STATUS};
+use crate::session::{Event, FAULT_STATUS};
 use crate::sync::lock;
 use crate::vendor::Vendor;
 
@@ -59,13 +58,7 @@ impl Core {
                 }
             }
             Err(LaunchError::Invalid(reason)) => self.stop(FAULT_STATUS, reason),
-            Err(LaunchError::Fault(fault)) => {
-                let status = match fault.kind {
-                    FaultKind::Timeout => TIMEOUT_STATUS,
-                    _ => FAULT_STATUS,
-                };
-                self.stop(status, advice::describe(&fault))
-            }
+            Err(LaunchError::Fault(fault)) => self.stop_at(&fault),
         }
     }
 }

@@ -7,11 +7,12 @@ use std::time::{Instant, SystemTime};
 
 use devrt_check::Checker;
 use devrt_emulator::{Device, Options};
+use devrt_finding::{Finding, RecordKind};
 use nix::sys::prctl;
 use nix::sys::signal::{SigHandler, Signal, signal};
 
 use crate::console;
-use crate::findings::ToJournal;
+use crate::findings::{self, ToJournal};
 use crate::queue::{Queue, Queues};
 use crate::session::{self, FAULT_STATUS, Session, Settings};
 use crate::sync::lock;
@@ -95,9 +96,22 @@ impl Core {
     /// Ends the process with a report, and leaves `status` for `devrt run` to exit with. The
     /// process itself aborts, as its host library makes it do after a fault on a GPU.
     pub fn stop(&self, status: u8, report: impl Display) -> ! {
+        let finding = findings::of_text(&report.to_string());
+        self.stop_for(RecordKind::Stopped, finding, status, report)
+    }
+
+    /// The same, with what the journal is to say of it.
+    pub(crate) fn stop_for(
+        &self,
+        kind: RecordKind,
+        finding: Finding,
+        status: u8,
+        report: impl Display,
+    ) -> ! {
         static FIRST_REPORT: Mutex<()> = Mutex::new(());
         let _held_until_exit = lock(&FIRST_REPORT);
         console::report("error", report);
+        _ = self.session.record(&findings::record(kind, finding));
         _ = self.session.record(&session::Event::Stopped(status));
         // A core dump would show only the emulator.
         _ = prctl::set_dumpable(false);

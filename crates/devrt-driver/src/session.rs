@@ -1,5 +1,5 @@
 //! What `devrt run` and the driver tell each other: settings go down in the environment, and
-//! events come back in a journal file, one JSON value a line.
+//! events and findings come back in a journal file, one JSON value a line.
 //!
 //! Both ends are always the same build, so the formats carry no version. Every process that the
 //! program starts appends to the same journal.
@@ -12,6 +12,8 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 pub use devrt_emulator::{Counters, ProfileEntry, Stats};
+use devrt_finding::Record;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 /// The exit status after a fault in a kernel: `EX_SOFTWARE`.
@@ -66,10 +68,27 @@ pub fn environment(settings: &Settings, journal: &Path) -> [(&'static str, OsStr
 
 /// The events so far, less any line that a killed process left unfinished.
 pub fn events(journal: &Path) -> io::Result<impl Iterator<Item = Event> + use<>> {
+    entries(journal)
+}
+
+/// The faults and findings so far.
+pub fn records(journal: &Path) -> io::Result<impl Iterator<Item = Record> + use<>> {
+    entries(journal)
+}
+
+fn entries<T: DeserializeOwned>(journal: &Path) -> io::Result<impl Iterator<Item = T> + use<T>> {
     let lines = BufReader::new(File::open(journal)?).lines();
     Ok(lines
         .map_while(Result::ok)
         .filter_map(|line| serde_json::from_str(&line).ok()))
+}
+
+/// Takes an [`Event`] or a [`Record`].
+pub fn append(journal: &Path, entry: &impl Serialize) -> io::Result<()> {
+    // One write, so that lines from several threads and processes do not mix.
+    let mut line = serde_json::to_vec(entry)?;
+    line.push(b'\n');
+    File::options().append(true).open(journal)?.write_all(&line)
 }
 
 /// The driver's end. Outside `devrt run` it has default settings and records nothing.
@@ -95,13 +114,7 @@ impl Session {
         self.journal.is_some()
     }
 
-    pub fn record(&self, event: &Event) -> io::Result<()> {
-        let Some(journal) = &self.journal else {
-            return Ok(());
-        };
-        // One write, so that lines from several threads and processes do not mix.
-        let mut line = serde_json::to_vec(event)?;
-        line.push(b'\n');
-        File::options().append(true).open(journal)?.write_all(&line)
+    pub fn record(&self, entry: &impl Serialize) -> io::Result<()> {
+        (self.journal.as_ref()).map_or(Ok(()), |journal| append(journal, entry))
     }
 }

@@ -18,6 +18,26 @@ pub enum Rule {
     Transfer,
 }
 
+/// What a process tells `devrt run`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Record {
+    pub kind: RecordKind,
+    pub finding: Finding,
+    /// The process's executable, and then its own libraries. Their tables say which folder a
+    /// relative file name starts from.
+    pub code: Vec<PathBuf>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum RecordKind {
+    /// By a checker. The process went on, and the user has not been told.
+    Found,
+    /// A fault that ended the process, and that the user has been told of.
+    Stopped,
+    /// The same, but for one of the checker's limits, so the program is not to blame.
+    Refused,
+}
+
 /// Findings with the same rule, variable and lines are one to the user: the first gives the words,
 /// and the counts and bytes are added up.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -68,6 +88,36 @@ pub struct HostCode {
     pub file: PathBuf,
     /// Of a byte of the instruction, as that file's own tables have it.
     pub address: u64,
+}
+
+impl Rule {
+    pub const ALL: [Self; 7] = [
+        Self::Fault,
+        Self::Race,
+        Self::Unwritten,
+        Self::StaleDevice,
+        Self::StaleHost,
+        Self::Leak,
+        Self::Transfer,
+    ];
+
+    /// As reports, suppressions and SARIF have it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Fault => "fault",
+            Self::Race => "race",
+            Self::Unwritten => "unwritten",
+            Self::StaleDevice => "stale-device",
+            Self::StaleHost => "stale-host",
+            Self::Leak => "leak",
+            Self::Transfer => "transfer",
+        }
+    }
+
+    /// The others are advice, and leave the exit status alone.
+    pub fn is_error(self) -> bool {
+        !matches!(self, Self::Leak | Self::Transfer)
+    }
 }
 
 impl Finding {

@@ -7,6 +7,7 @@ use std::process::Command;
 use std::time::SystemTime;
 
 use devrt_driver::session::{self, Event, Settings, Stats};
+use devrt_finding::Record;
 use devrt_toolchain::{Arch, Diagnostic, IoContext, Result, Vendor};
 
 use crate::{Options, Scratch};
@@ -29,7 +30,7 @@ pub fn attach(command: &mut Command, options: &Options, folder: &Scratch) -> Res
     // This is about the machine's own cards.
     command.env_remove("CUDA_VISIBLE_DEVICES");
 
-    let journal = folder.path().join("journal");
+    let Journal(journal) = Journal::of(folder);
     File::create(&journal).cannot("write", &journal)?;
     let settings = Settings {
         seed: options.seed,
@@ -56,6 +57,18 @@ pub fn check_architecture(arch: Option<&Arch>) -> Result<()> {
 }
 
 impl Journal {
+    pub fn of(folder: &Scratch) -> Self {
+        Self(folder.path().join("journal"))
+    }
+
+    pub fn add(&self, record: &Record) -> Result<()> {
+        session::append(&self.0, record).cannot("write", &self.0)
+    }
+
+    pub fn records(&self) -> Result<impl Iterator<Item = Record> + use<>> {
+        session::records(&self.0).cannot("read", &self.0)
+    }
+
     pub fn events(&self) -> Result<impl Iterator<Item = Event>> {
         session::events(&self.0).cannot("read", &self.0)
     }

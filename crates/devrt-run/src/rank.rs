@@ -1,4 +1,4 @@
-//! Gives each process of an MPI job a statistics file of its own.
+//! Gives each process of an MPI job output files of its own.
 
 use std::env;
 use std::path::{Path, PathBuf};

@@ -7,12 +7,15 @@ use std::process::{Command, ExitStatus};
 use std::time::Duration;
 
 use devrt_driver::session::{Event, TIMEOUT_STATUS, Warning};
+use devrt_finding::{Finding, Record, RecordKind, Rule};
 use devrt_inspect::inspect;
 use devrt_toolchain::{Arch, Diagnostic, IoContext, Result};
 
-use crate::stats::StatsFile;
 use crate::supervisor::{Ending, Supervisor};
-use crate::{Choice, Compilation, Device, Scratch, Summary, emulator, gpu, host_library, preload};
+use crate::{
+    Choice, Compilation, Device, OutputFile, Scratch, Summary, emulator, gpu, host_library,
+    preload, stats,
+};
 
 /// After the deadline, a running kernel has this long to report where its threads are.
 const TIME_TO_REPORT: Duration = Duration::from_secs(2);
@@ -128,6 +131,12 @@ impl Run {
         Ok(outcome)
     }
 
+    /// The faults and findings of the program that was last started on the emulator, from all of
+    /// its processes. The files that they name last as long as the run.
+    pub fn records(&self) -> Result<impl Iterator<Item = Record>> {
+        emulator::Journal::of(&self.folder).records()
+    }
+
     fn explain_idleness(&self, program: &Path) -> Diagnostic {
         let gpus = match &self.choice {
             Choice::Gpu(gpu) => std::slice::from_ref(gpu),
@@ -153,7 +162,8 @@ impl Run {
     }
 
     fn on_emulator(&self, command: &mut Command) -> Result<Outcome> {
-        let stats = self.options.stats.as_deref().map(StatsFile::open);
+        let stats = self.options.stats.as_deref();
+        let stats = stats.map(|path| OutputFile::open(path, "statistics"));
         let stats = stats.transpose()?;
         let journal = emulator::attach(command, &self.options, &self.folder)?;
         preload::attach(command, &self.folder)?;
@@ -164,6 +174,14 @@ impl Run {
         let ending = self.supervise(command, limit)?;
 
         let mut outcome = self.outcome(&ending);
+        // So far there is at most the timeout's, which the driver knows nothing of.
+        for timeout in &outcome.diagnostics {
+            journal.add(&Record {
+                kind: RecordKind::Stopped,
+                finding: Finding::new(Rule::Fault, &timeout.message),
+                code: Vec::new(),
+            })?;
+        }
         let (mut launched, mut stopped) = (false, None);
         for event in journal.events()? {
             match event {
@@ -185,7 +203,7 @@ impl Run {
             outcome.status = exit_status(status);
         }
         if let Some(file) = stats {
-            file.write(journal.launches()?)?;
+            stats::write(file, journal.launches()?)?;
         }
         Ok(outcome)
     }

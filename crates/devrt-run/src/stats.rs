@@ -1,53 +1,24 @@
 //! The statistics file, and the totals of a run.
 
 use std::collections::BTreeMap;
-use std::fs::File;
-use std::io::{self, BufWriter, Write};
-use std::path::{Path, PathBuf};
 
 use devrt_driver::session::{Counters, Stats};
-use devrt_toolchain::{IoContext, Result};
+use devrt_toolchain::Result;
 
-use crate::rank;
+use crate::OutputFile;
 
 const FORMAT_VERSION: u32 = 1;
 
-pub(crate) struct StatsFile {
-    path: PathBuf,
-    file: File,
-}
-
-impl StatsFile {
-    /// Opened before the run, so that a wrong path costs no time, but changed only after it.
-    pub fn open(path: &Path) -> Result<Self> {
-        let is_stream = path.starts_with("/dev") && !path.starts_with("/dev/shm");
-        let path = match rank::current() {
-            Some(rank) if !is_stream => rank::file_for(path, rank),
-            _ => path.to_owned(),
-        };
-        let file = File::options().create(true).append(true).open(&path);
-        let file = file.cannot("write statistics to", &path)?;
-        Ok(Self { path, file })
-    }
-
-    /// One launch a line, and one at a time, since there may be millions.
-    pub fn write(self, launches: impl Iterator<Item = Stats>) -> Result<()> {
-        let write = || -> io::Result<()> {
-            // By name, since `/dev/stdout` may stand for a file with the program's output in it.
-            if self.file.metadata()?.is_file() && self.path.parent() != Some(Path::new("/dev")) {
-                self.file.set_len(0)?;
-            }
-            let mut out = BufWriter::new(&self.file);
-            write!(out, "{{\"version\": {FORMAT_VERSION}, \"launches\": [")?;
-            for (index, launch) in launches.enumerate() {
-                out.write_all(if index == 0 { b"\n" } else { b",\n" })?;
-                serde_json::to_writer(&mut out, &launch)?;
-            }
-            out.write_all(b"\n]}\n")?;
-            out.flush()
-        };
-        write().cannot("write statistics to", &self.path)
-    }
+/// One launch a line, and one at a time, since there may be millions.
+pub(crate) fn write(file: OutputFile, launches: impl Iterator<Item = Stats>) -> Result<()> {
+    file.write(|out| {
+        write!(out, "{{\"version\": {FORMAT_VERSION}, \"launches\": [")?;
+        for (index, launch) in launches.enumerate() {
+            out.write_all(if index == 0 { b"\n" } else { b",\n" })?;
+            serde_json::to_writer(&mut *out, &launch)?;
+        }
+        out.write_all(b"\n]}\n")
+    })
 }
 
 /// The emulator's counts, added up over all launches.

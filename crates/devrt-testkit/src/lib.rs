@@ -2,8 +2,10 @@
 
 pub mod bundle;
 pub mod command;
+pub mod findings;
 pub mod instructions;
 pub mod kernels;
 pub mod offload;
 pub mod parts;
 pub mod programs;
+pub mod scope;

@@ -17,7 +17,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output};
+use std::process::{Command, ExitStatus, Output};
 use std::sync::Mutex;
 use std::{fmt, fs};
 
@@ -366,6 +366,18 @@ impl Workshop {
         seed: impl Into<Option<u64>>,
         adjust: impl FnOnce(&mut Command),
     ) -> Result<Run, Failure> {
+        let (run, _status) = self.launch_with(&[], program, seed.into(), adjust)?;
+        Ok(run)
+    }
+
+    /// The same, with further `options` for `devrt run`.
+    pub(crate) fn launch_with(
+        &self,
+        options: &[OsString],
+        program: &Executable,
+        seed: Option<u64>,
+        adjust: impl FnOnce(&mut Command),
+    ) -> Result<(Run, ExitStatus), Failure> {
         #[derive(Deserialize)]
         struct Stats {
             launches: Vec<Launch>,
@@ -379,7 +391,8 @@ impl Workshop {
             _ => TIMEOUT_SECONDS,
         };
         run.args(["run", "--device", "emulator", "--timeout", seconds]);
-        run.args(seed.into().map(|seed| format!("--seed={seed}")));
+        run.args(seed.map(|seed| format!("--seed={seed}")));
+        run.args(options);
         run.arg("--stats").arg(&stats).arg("--").arg(&program.path);
         // Not an rpath: libomptarget also opens `libomp.so` by name, and would get a second copy.
         let host_libraries = program.config.clang.host_libraries();
@@ -394,13 +407,14 @@ impl Workshop {
             }
             Err(_) => Vec::new(),
         };
-        Ok(Run {
+        let run = Run {
             succeeded: output.status.success(),
             launched: !launches.is_empty(),
             stdout: String::from_utf8_lossy(&output.stdout).into_owned(),
             stderr: String::from_utf8_lossy(&output.stderr).into_owned(),
             launches,
-        })
+        };
+        Ok((run, output.status))
     }
 }
 

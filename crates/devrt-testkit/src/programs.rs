@@ -88,6 +88,9 @@ pub struct Program {
     pub name: String,
     #[serde(skip)]
     pub sources: Vec<PathBuf>,
+    /// The lines that [`Program::all_in`] was told to allow.
+    #[serde(skip)]
+    pub further_header: Vec<String>,
     pub flags: Vec<String>,
     pub env: Vec<(String, String)>,
     pub prints: Vec<String>,
@@ -114,13 +117,22 @@ impl Program {
     /// # Panics
     /// If one cannot be read, or has a header line that is not in the table above.
     pub fn all() -> Vec<Self> {
-        entries(&checkout().join("tests/programs"))
+        Self::all_in("tests/programs", &[])
+    }
+
+    /// The same for another folder, whose programs may also have header lines that start with one
+    /// of `further`.
+    pub fn all_in(folder: &str, further: &[&str]) -> Vec<Self> {
+        let read = |path: PathBuf| {
+            Self::read(&path, further).unwrap_or_else(|e| panic!("{}: {e}", path.display()))
+        };
+        entries(&checkout().join(folder))
             .filter(|path| path.is_dir() || is_source(path))
-            .map(|path| Self::read(&path).unwrap_or_else(|e| panic!("{}: {e}", path.display())))
+            .map(read)
             .collect()
     }
 
-    fn read(path: &Path) -> Result<Self, Box<dyn std::error::Error>> {
+    fn read(path: &Path, further: &[&str]) -> Result<Self, Box<dyn std::error::Error>> {
         let (main, sources) = if path.is_dir() {
             let sources = entries(path).filter(|file| is_source(file));
             (path.join("main.c"), sources.collect())
@@ -134,7 +146,10 @@ impl Program {
         };
         let text = fs::read_to_string(main)?;
         let header = text.lines().map_while(|line| line.strip_prefix("// "));
-        for (key, value) in header.filter_map(|line| line.split_once(": ")) {
+        let (others, header): (Vec<_>, Vec<_>) =
+            header.partition(|line| further.iter().any(|start| line.starts_with(start)));
+        program.further_header = others.into_iter().map(String::from).collect();
+        for (key, value) in header.iter().filter_map(|line| line.split_once(": ")) {
             match key {
                 "flags" => program.flags.extend(value.split(' ').map(String::from)),
                 "env" => {

@@ -5,9 +5,8 @@ use devrt_emulator::{Fault, FaultKind, MAX_STACK_BYTES, Warning};
 use super::Needs;
 use crate::vendor::{LimitKind, Vendor};
 
-/// The emulator's report, with the likely cure.
-pub fn describe(fault: &Fault) -> String {
-    let help = match fault.kind {
+pub fn likely_cure(fault: &Fault) -> Option<&'static str> {
+    Some(match fault.kind {
         FaultKind::HostPointer | FaultKind::NullPointer => {
             "is a `map` clause missing? Mapping a pointer or a structure does not map the data \
              that it points to: name that too, as in `map(tofrom: p[0:n])`"
@@ -21,9 +20,8 @@ pub fn describe(fault: &Fault) -> String {
         FaultKind::StackOverflow => {
             "unless the recursion is endless, raise the limit, up to 512 KiB: LIBOMPTARGET_STACK_SIZE=BYTES"
         }
-        _ => return fault.to_string(),
-    };
-    format!("{fault}\nhelp: {help}")
+        _ => return None,
+    })
 }
 
 pub fn cure(warning: &Warning, vendor: &dyn Vendor) -> String {

@@ -12,11 +12,11 @@ mod random;
 mod symbols;
 mod untested_clang;
 
-use std::env;
 use std::process::ExitCode;
 use std::sync::LazyLock;
 
-use devrt_testkit::offload::{Config, Failure, Runtime, Workshop};
+use devrt_testkit::offload::{Failure, Workshop};
+use devrt_testkit::scope::Scope;
 use libtest_mimic::{Arguments, Trial};
 
 static WORKSHOP: LazyLock<Workshop> =
@@ -25,33 +25,8 @@ static WORKSHOP: LazyLock<Workshop> =
 /// Enough of a failure to tell it from the others when dozens fail at once.
 const REPORTED_LINES: usize = 14;
 
-/// How much to test: `all`, `upstream`, or parts of configuration names with commas between.
-/// With none of these, a sample.
-struct Scope(Option<String>);
-
-impl Scope {
-    fn is_sample(&self) -> bool {
-        self.0.is_none()
-    }
-
-    fn parts(&self) -> impl Iterator<Item = &str> {
-        self.0.iter().flat_map(|list| list.split(','))
-    }
-
-    fn names(&self, word: &str) -> bool {
-        self.parts().any(|part| part == word)
-    }
-
-    fn includes(&self, config: Config) -> bool {
-        self.parts().any(|part| {
-            (config.runtime == Runtime::Upstream) == part.contains("upstream")
-                && (part == "all" || config.to_string().contains(part))
-        })
-    }
-}
-
 fn main() -> ExitCode {
-    let scope = Scope(env::var("DEVRT_CONFIGS").ok());
+    let scope = Scope::from_environment();
     let mut trials = matrix::trials(&scope);
     if scope.is_sample() || scope.names("all") || scope.names("upstream") {
         trials.extend(symbols::trials(&scope));

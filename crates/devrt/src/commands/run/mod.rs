@@ -1,5 +1,6 @@
 //! `devrt run`: starts a program on a GPU or the emulator, compiling it first if need be.
 
+mod checking;
 mod clang_flags;
 mod summary;
 
@@ -21,6 +22,7 @@ use devrt_toolchain::{Arch, Diagnostic, Result, Vendor};
 
 use crate::cached_runtime::{Recipe, Tools};
 use crate::report;
+use checking::Checking;
 use clang_flags::ClangFlags;
 pub use clang_flags::respell as respell_clang_flags;
 
@@ -65,6 +67,9 @@ pub struct Args {
     #[arg(long, value_name = "SECONDS", value_parser = duration)]
     timeout: Option<Duration>,
 
+    #[command(flatten, next_help_heading = "Finding mistakes")]
+    checking: Checking,
+
     #[command(flatten, next_help_heading = "Compiling sources")]
     tools: Tools,
 
@@ -83,21 +88,23 @@ devrt run [OPTIONS] -- PROGRAM [ARGS]...
 const EXAMPLES: &str = "\
 Examples:
   devrt run saxpy.c                            compile and run
+  devrt run --check saxpy.c                    find races and wrong `map` clauses
   devrt run -O3 -DN=100 main.cpp grid.cpp -- input.txt
   devrt run --stats stats.json -- ./a.out      count what each launch does
   devrt run --seed 7 --timeout 60 -- ./a.out   try another order of threads
   mpirun -n 4 devrt run --stats stats.json -- ./a.out
 
-Exit status: the program's; 70 after a fault in a kernel; 124 after the timeout.";
+Exit status: the program's; 70 after a fault or an error that --check found; 124 after the timeout.";
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let device = match args.device {
-        Device::Gpu if args.print_ir => {
-            return Err(Diagnostic::error("--print-ir needs the emulator")
-                .help("leave out either --print-ir or `--device gpu`"));
+    let print_ir = args.print_ir.then_some("--print-ir");
+    let device = match (args.device, print_ir.or(args.checking.emulator_only())) {
+        (Device::Gpu, Some(option)) => {
+            return Err(Diagnostic::error(format!("{option} needs the emulator"))
+                .help(format!("leave out either {option} or `--device gpu`")));
         }
-        _ if args.print_ir => Device::Emulator,
-        asked => asked,
+        (_, Some(_)) => Device::Emulator,
+        (asked, None) => asked,
     };
     let options = Options {
         device,
@@ -198,6 +205,13 @@ fn start(run: &Run, mut command: Command, args: &Args) -> Result<ExitStatus> {
     if args.print_ir {
         command.env(PRINT_IR_VARIABLE, "1");
     }
+    let program = Path::new(command.get_program());
+    let subject = args
+        .sources
+        .first()
+        .map_or(program, PathBuf::as_path)
+        .to_owned();
+    let check = args.checking.prepare(&mut command)?;
     let outcome = run.start(command)?;
     for warning in &outcome.warnings {
         // In the emulator's form, since it is what speaks.
@@ -208,7 +222,7 @@ fn start(run: &Run, mut command: Command, args: &Args) -> Result<ExitStatus> {
     if io::stderr().is_terminal() || !outcome.summary.functions.is_empty() {
         summary::print(&outcome.summary);
     }
-    Ok(outcome.status)
+    check.conclude(run, &outcome, &subject)
 }
 
 fn choose(options: &Options, program: Option<&Path>) -> Result<Choice> {

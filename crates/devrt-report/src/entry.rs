@@ -1,0 +1,78 @@
+//! A finding as the user sees it: with its lines looked up, and its repeats added in.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use devrt_finding::{Finding, Record, RecordKind, Rule};
+
+use crate::locate::{Locator, Site};
+use crate::text::counted;
+
+pub struct Entry {
+    pub kind: RecordKind,
+    /// The first of its kind, with the count and the bytes of all.
+    pub finding: Finding,
+    /// One for each mention.
+    pub sites: Vec<Site>,
+    pub executable: Option<PathBuf>,
+    /// The suppression that it matches, as it was typed.
+    pub suppressed_by: Option<String>,
+}
+
+impl Entry {
+    pub fn mentions(&self) -> impl Iterator<Item = (&Site, &str)> {
+        let labels = self.finding.mentions.iter().map(|it| it.label.as_str());
+        self.sites.iter().zip(labels)
+    }
+
+    /// Such as `seen 3 times, with 4,096 bytes in all`.
+    pub fn tally(&self) -> String {
+        let Finding { count, bytes, .. } = self.finding;
+        let (times, size) = (counted(count, "time"), counted(bytes, "byte"));
+        match (count, bytes) {
+            (1, 0) => "seen once".into(),
+            (1, _) => format!("seen once, with {size}"),
+            (_, 0) => format!("seen {times}"),
+            _ => format!("seen {times}, with {size} in all"),
+        }
+    }
+}
+
+/// Makes one entry of all records with the same rule, variable and lines.
+pub fn merge(records: impl IntoIterator<Item = Record>) -> Vec<Entry> {
+    let (mut locator, mut entries) = (Locator::default(), Vec::<Entry>::new());
+    let mut indices = HashMap::new();
+    for Record {
+        kind,
+        finding,
+        code,
+    } in records
+    {
+        let mentions = finding.mentions.iter();
+        let sites = Vec::from_iter(mentions.map(|it| locator.site(&it.location, &code)));
+        let mut lines = sites.clone();
+        if finding.rule == Rule::Race {
+            // Either access may come first.
+            lines.truncate(2);
+            lines.sort();
+        }
+        // With no place, only the words tell two apart.
+        let words = lines.is_empty().then(|| finding.message.clone());
+        let key = (kind, finding.rule, finding.variable.clone(), lines, words);
+        let index = *indices.entry(key).or_insert(entries.len());
+        match entries.get_mut(index) {
+            Some(Entry { finding: first, .. }) => {
+                first.count = first.count.saturating_add(finding.count);
+                first.bytes = first.bytes.saturating_add(finding.bytes);
+            }
+            None => entries.push(Entry {
+                kind,
+                finding,
+                sites,
+                executable: code.into_iter().next(),
+                suppressed_by: None,
+            }),
+        }
+    }
+    entries
+}

@@ -1,0 +1,19 @@
+//! Turns the records of a run into what the user sees: text with source snippets, and SARIF.
+//!
+//! Invariants:
+//! - The crate knows how nothing is found. Whoever finds a mistake words it.
+//! - A source file or a line table that is missing or damaged costs detail, never a finding.
+//! - The program's own text (names, paths, source lines) stays text, on a terminal and in SARIF.
+
+mod debug_info;
+mod entry;
+mod locate;
+mod render;
+mod report;
+mod sarif;
+mod snippet;
+mod suppressions;
+mod text;
+
+pub use report::{Coverage, Report};
+pub use suppressions::Suppressions;
