@@ -1,5 +1,7 @@
 # Each target fetches what it needs first (scripts/setup.sh).
 export DEVRT_PARTS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/devrt-parts
+# CHECK=1 has test-programs, test-random and test-llvm-suite look for false errors of `--check` too.
+export DEVRT_CHECK ?= $(CHECK)
 PYTHON_TOOLS := $(DEVRT_PARTS)/python/bin
 
 .PHONY: demo test build-tests lint setup-test
@@ -40,6 +42,11 @@ test-programs-upstream: setup-upstream
 setup-upstream:
 	scripts/setup.sh upstream
 
+# The programs with mistakes that `--check` must find, in every configuration.
+.PHONY: test-check
+test-check: setup-test
+	DEVRT_CONFIGS=$(or $(CONFIGS),all) cargo test -p devrt --test check -- --quiet $(ONLY)
+
 # Random programs against their sequential results. SEEDS=41..42 repeats one.
 .PHONY: test-random record-counts bench bench-ours setup-bench
 test-random: setup-test
@@ -67,6 +74,11 @@ setup-bench:
 bench-emulator: setup-test
 	scripts/setup.sh baseline
 	cargo bench -q --profile dev -p devrt --bench emulator -- $(ONLY)
+
+# What `--check` adds to those programs, at two sizes. ONLY="dot calls" narrows it down.
+.PHONY: bench-check
+bench-check: setup-test
+	cargo bench -q --profile dev -p devrt --bench check -- $(ONLY)
 
 # What the plugin adds to clang's time.
 .PHONY: bench-compile

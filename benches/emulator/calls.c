@@ -20,11 +20,11 @@ __attribute__((noinline)) void hash_all(unsigned *hashes, int n) {
 }
 
 int main(void) {
-  int n = 1 << 17, is_right = 1;
+  int n = SCALE * (1 << 17), is_right = 1;
   unsigned *hashes = calloc(n, sizeof *hashes);
 #pragma omp target data map(from : hashes[0 : n])
   TIME(hash_all(hashes, n));
   for (int i = 0; i < n; i++)
     is_right &= hashes[i] == hash_tree(i, DEPTH);
-  return report(is_right);
+  return report(is_right, sizeof *hashes * n);
 }

@@ -23,11 +23,11 @@ __attribute__((noinline)) void count_steps(int *steps, int n) {
 }
 
 int main(void) {
-  int n = 1 << 16, is_right = 1;
+  int n = SCALE * (1 << 16), is_right = 1;
   int *steps = calloc(n, sizeof *steps);
 #pragma omp target data map(from : steps[0 : n])
   TIME(count_steps(steps, n));
   for (int i = 0; i < n; i++)
     is_right &= steps[i] == collatz_steps(i + 1);
-  return report(is_right);
+  return report(is_right, sizeof *steps * n);
 }

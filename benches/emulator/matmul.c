@@ -13,7 +13,7 @@ __attribute__((noinline)) void multiply(double *c, const double *a, const double
 
 int main(void) {
   // Not a power of two, which would slow the host down with cache conflicts.
-  int n = 500, is_right = 1;
+  int n = scaled_side(500), is_right = 1;
   double *a = samples(n * n, 0), *b = samples(n * n, 1), *c = samples(n * n, 2);
 #pragma omp target data map(to : a[0 : n * n], b[0 : n * n]) map(from : c[0 : n * n])
   TIME(multiply(c, a, b, n));
@@ -23,5 +23,5 @@ int main(void) {
       expected += a[i / n * n + k] * b[k * n + i % n];
     is_right &= c[i] == expected;
   }
-  return report(is_right);
+  return report(is_right, 3 * sizeof *a * n * n);
 }

@@ -1,6 +1,6 @@
 #include "timing.h"
 
-enum { TEAMS = 1000000, THREADS = 64 };
+enum { TEAMS = (int)(SCALE * 1e6), THREADS = 64 };
 
 static int count_teams(void) {
   int teams = 0;
@@ -17,5 +17,5 @@ static int count_teams(void) {
 int main(void) {
   int is_right = 1;
   TIME(is_right &= count_teams() == TEAMS);
-  return report(is_right);
+  return report(is_right, sizeof(int));
 }

@@ -13,7 +13,7 @@ __attribute__((noinline)) void laplace(double *v, const double *u, int n) {
 }
 
 int main(void) {
-  int n = 160, cells = n * n * n, is_right = 1;
+  int n = scaled_side(160), cells = n * n * n, is_right = 1;
   double *u = samples(cells, 0), *v = samples(cells, 1);
 #pragma omp target data map(to : u[0 : cells]) map(tofrom : v[0 : cells])
   TIME(laplace(v, u, n));
@@ -21,5 +21,5 @@ int main(void) {
     for (int y = 1; y < n - 1; y++)
       for (int i = (z * n + y) * n + 1; i % n < n - 1; i++)
         is_right &= v[i] == seven_points(u, i, n);
-  return report(is_right);
+  return report(is_right, 2 * sizeof *u * cells);
 }

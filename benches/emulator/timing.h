@@ -8,6 +8,19 @@
 
 enum { RUNS = 5 };
 
+// How many times the usual work the kernel does.
+#ifndef SCALE
+#define SCALE 1
+#endif
+
+// The side of a cube with SCALE times the cells of one whose side is `usual`.
+static inline int scaled_side(int usual) {
+  int side = 1;
+  while ((side + 0.5) * (side + 0.5) * (side + 0.5) < (double)SCALE * usual * usual * usual)
+    side++;
+  return side;
+}
+
 // Small whole numbers, whose sums and products are exact in any order.
 static inline double *samples(long count, int first) {
   double *values = malloc(count * sizeof *values);
@@ -33,10 +46,11 @@ static double least_wall = 1e9, least_cpu = 1e9;
     least_cpu = cpu < least_cpu ? cpu : least_cpu;                                                 \
   }
 
-static int report(int is_right) {
+static int report(int is_right, size_t mapped_bytes) {
   struct rusage usage;
   getrusage(RUSAGE_SELF, &usage);
-  printf("{\"wall\": %f, \"cpu\": %f, \"process_cpu\": %f, \"peak_kib\": %ld}\n", least_wall,
-         least_cpu, seconds(CLOCK_PROCESS_CPUTIME_ID), usage.ru_maxrss);
+  printf("{\"wall\": %f, \"cpu\": %f, \"process_cpu\": %f, \"peak_kib\": %ld, "
+         "\"mapped_bytes\": %zu}\n",
+         least_wall, least_cpu, seconds(CLOCK_PROCESS_CPUTIME_ID), usage.ru_maxrss, mapped_bytes);
   return !is_right;
 }

@@ -86,6 +86,9 @@ fn result(entry: &Entry, subject: &Path) -> Value {
     if let Some(variable) = &finding.variable {
         result["properties"]["variable"] = json!(variable);
     }
+    if entry.kind == RecordKind::Stopped {
+        result["properties"]["stoppedProgram"] = json!(true);
+    }
     if finding.bytes > 0 {
         result["properties"]["bytes"] = json!(finding.bytes);
     }

@@ -9,7 +9,7 @@
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus};
-use std::{fmt, fs};
+use std::{env, fmt, fs};
 
 use serde_json::Value;
 
@@ -18,11 +18,18 @@ use crate::offload::{Executable, Failure, Run, Workshop, joined};
 const FAULT_STATUS: i32 = 70;
 const RULES: &str = "fault race unwritten stale-device stale-host leak transfer";
 
+/// Whether correct programs are to be run under the checker too, as `DEVRT_CHECK=1` asks.
+pub fn is_asked_for() -> bool {
+    env::var_os("DEVRT_CHECK").is_some_and(|value| !value.is_empty() && value != "0")
+}
+
 /// One result of a SARIF file.
 #[derive(Clone, Debug)]
 pub struct Found {
     pub rule: String,
     pub is_error: bool,
+    /// The emulator would have stopped the program there without the checker.
+    pub is_stop: bool,
     /// Where it shows: a file's name without its folder, and a line.
     pub places: Vec<(String, u64)>,
     pub message: String,
@@ -49,6 +56,7 @@ impl Found {
         let locations = [&result["locations"][0]].into_iter().chain(other);
         Self {
             is_error: result["level"] == "error",
+            is_stop: result["properties"]["stoppedProgram"] == true,
             places: locations.filter_map(place).collect(),
             message: text(&result["message"]["text"]),
             rule,
@@ -160,8 +168,7 @@ impl Checked {
     /// Passes if all that is stated is found, no other error is, a kernel ran, and the status is
     /// the one that follows from the findings. `own_status` is the program's.
     pub fn require(&self, stated: &[Stated], own_status: i32) -> Result<(), Failure> {
-        let mut complaints = self.unstated(stated, |found| found.is_error);
-        complaints.extend(stated.iter().filter_map(|it| self.complaint_about(it)));
+        let mut complaints = self.complaints(stated, |found| found.is_error);
         // A fault shows as well as a finished launch that the emulator was in use.
         if !self.run.launched && !self.errors().any(|found| found.rule == "fault") {
             complaints.push("no kernel ran".into());
@@ -173,8 +180,25 @@ impl Checked {
         self.verdict(&complaints)
     }
 
+    /// For a program that is judged by other means, and may be meant to be stopped. Returns the
+    /// run as it would have ended but for the stated errors.
+    pub fn into_run(self, stated: &[Stated]) -> Result<Run, Failure> {
+        self.verdict(&self.complaints(stated, |found| found.is_error && !found.is_stop))?;
+        let is_excused = self.errors().next().is_some() && self.errors().all(|it| !it.is_stop);
+        Ok(Run {
+            succeeded: self.run.succeeded || is_excused,
+            ..self.run
+        })
+    }
+
     pub fn require_no_other_notes(&self, stated: &[Stated]) -> Result<(), Failure> {
         self.verdict(&self.unstated(stated, |found| !found.is_error))
+    }
+
+    fn complaints(&self, stated: &[Stated], counts: impl Fn(&Found) -> bool) -> Vec<String> {
+        let mut complaints = self.unstated(stated, counts);
+        complaints.extend(stated.iter().filter_map(|it| self.complaint_about(it)));
+        complaints
     }
 
     fn unstated(&self, stated: &[Stated], counts: impl Fn(&Found) -> bool) -> Vec<String> {

@@ -9,3 +9,4 @@ pub mod offload;
 pub mod parts;
 pub mod programs;
 pub mod scope;
+pub mod timed;

@@ -2,7 +2,8 @@
 //!
 //! A program is a C or C++ file, or a folder whose `main.c` has the header. Unless the header says
 //! otherwise, it must launch a kernel, print exactly `ok` and exit with 0. Nor may our runtime read
-//! shared memory that the kernel has not written.
+//! shared memory that the kernel has not written. Under `--check` it must earn no error but those
+//! that its [comments](crate::findings) state.
 //!
 //! | Header line | Meaning |
 //! |---|---|
@@ -32,6 +33,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use crate::findings::Stated;
 use crate::offload::{
     Clang, Config, Executable, Failure, NVIDIA_IN_LOCKSTEP, Optimisation, Run, Runtime, Workshop,
     succeed,
@@ -255,6 +257,21 @@ impl Program {
         };
         let outcome = self.judge(run).and(fit_for_a_card);
         outcome.map_err(|why| format!("seed {seed}: {why}"))
+    }
+
+    /// The same under the checker.
+    pub fn check(
+        &self,
+        workshop: &Workshop,
+        built: &Executable,
+        seed: Option<u64>,
+    ) -> Result<(), Failure> {
+        let checked = workshop.check(built, seed, |command| {
+            command.envs(self.env.iter().cloned());
+        })?;
+        let run = checked.into_run(&Stated::all_in(&self.sources)?);
+        let outcome = run.and_then(|run| self.judge(run));
+        outcome.map_err(|why| format!("--check, seed {seed:?}: {why}"))
     }
 
     /// Fails for what came out right on the emulator, and might not on a card.

@@ -7,24 +7,12 @@ use std::process::Command;
 
 use clap::Parser;
 use devrt_testkit::offload::{Clang, Config, Executable, Failure, Optimisation, Workshop, succeed};
-use devrt_testkit::parts::{checkout, part};
+use devrt_testkit::parts::part;
+use devrt_testkit::timed::{self, MILLION_BLOCKS, Measure, PROGRAMS};
 use rayon::prelude::*;
-use serde::Deserialize;
 
 /// The commit that `scripts/setup.sh baseline` builds.
 const BASELINE: &str = "a46021f";
-
-const PROGRAMS: [&str; 7] = [
-    "triad",
-    "stencil",
-    "divergent",
-    "calls",
-    "dot",
-    "matmul",
-    MILLION_BLOCKS,
-];
-/// It measures what starting a block costs, which a host thread has no need to do.
-const MILLION_BLOCKS: &str = "million_blocks";
 
 #[derive(Parser)]
 struct Options {
@@ -37,36 +25,6 @@ struct Options {
     /// Passed by cargo
     #[arg(long, hide = true)]
     bench: bool,
-}
-
-/// What a program prints about itself. Times are in seconds.
-#[derive(Clone, Copy, Deserialize)]
-struct Measure {
-    /// This and `cpu` are of the kernel's fastest run.
-    wall: f64,
-    cpu: f64,
-    /// With loading the kernel, the copies, all runs and the program's own work.
-    process_cpu: f64,
-    peak_kib: f64,
-}
-
-impl Measure {
-    fn parse(printed: &str) -> Result<Self, Failure> {
-        serde_json::from_str(printed).map_err(|error| format!("{error} in `{printed}`"))
-    }
-
-    fn least(self, other: Self) -> Self {
-        Self {
-            wall: self.wall.min(other.wall),
-            cpu: self.cpu.min(other.cpu),
-            process_cpu: self.process_cpu.min(other.process_cpu),
-            peak_kib: self.peak_kib.min(other.peak_kib),
-        }
-    }
-
-    fn mib(self) -> f64 {
-        self.peak_kib / 1024.0
-    }
 }
 
 struct Row {
@@ -92,10 +50,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let current = Workshop::new(env!("CARGO_BIN_EXE_devrt"), scratch);
     let baseline = Workshop::new(part(&format!("devrt-{BASELINE}")).join("devrt"), scratch);
 
-    let mut names = PROGRAMS.to_vec();
-    if !options.programs.is_empty() {
-        names.retain(|name| options.programs.iter().any(|wanted| wanted == name));
-    }
+    let names = timed::chosen(&options.programs);
     // All compiling is over before anything is timed.
     let programs = names.par_iter().map(|name| Program::build(&current, name));
     let programs: Vec<_> = programs.collect::<Result<_, _>>()?;
@@ -118,7 +73,7 @@ struct Program {
 
 impl Program {
     fn build(workshop: &Workshop, name: &'static str) -> Result<Self, Failure> {
-        let source = checkout().join(format!("benches/emulator/{name}.c"));
+        let source = timed::source(name);
         let offloaded = workshop.compile(Config::new(Clang::V22, Optimisation::O2), [&source])?;
         let on_host = (name != MILLION_BLOCKS).then(|| offloaded.folder().join("on_host"));
         if let Some(program) = &on_host {

@@ -1,4 +1,4 @@
-//! Reads the table of tests that are known to fail, so that the docs cannot drift from the truth.
+//! Reads the tables of tests that are known to fail or to have a mistake, so that the docs cannot drift from the truth.
 
 const DOCUMENT: &str = include_str!("../../../../docs/conformance.md");
 
@@ -11,5 +11,18 @@ pub fn reason(setup: &str, test: &str) -> Option<&'static str> {
         };
         let applies = setups == "all" || setup.starts_with(setups);
         (applies && tests.contains(&format!("`{test}`"))).then_some(reason)
+    })
+}
+
+/// Whether a row `| tests | rule | setups | mistake |` says that `--check` is right to find this.
+pub fn has_mistake(setup: &str, test: &str, rule: &str) -> bool {
+    DOCUMENT.lines().any(|line| {
+        let cells: Vec<_> = line.split('|').map(str::trim).collect();
+        let ["", tests, rules, setups, _mistake, ""] = cells[..] else {
+            return false;
+        };
+        (setups == "all" || setup.starts_with(setups))
+            && tests.contains(&format!("`{test}`"))
+            && rules.contains(&format!("`{rule}`"))
     })
 }

@@ -3,9 +3,12 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use devrt_testkit::findings::{self, Found};
 use devrt_testkit::offload::{Clang, Config, Failure, Optimisation, Runtime, Workshop};
 use devrt_testkit::parts::part;
 use serde_json::{Value, json};
+
+use crate::exclusions;
 
 const ARCHIVE: &str = "libomptarget.devicertl.a";
 /// Where Debian's `llvm-19-tools` puts `FileCheck` and `not`.
@@ -119,6 +122,10 @@ impl Setup {
         let mut run = workshop.devrt();
         run.args(["run", "--device", "emulator", "--timeout", "900", "--stats"])
             .arg(&stats);
+        let sarif = findings::is_asked_for().then(|| folder.join("findings.sarif"));
+        if let Some(file) = &sarif {
+            run.args(["--check", "--sarif"]).arg(file);
+        }
         run.arg("--").arg(part("python").join("bin/python"));
         run.arg(part("llvm-source-19").join("llvm/utils/lit/lit.py"));
         run.args(["--quiet", "--output"])
@@ -139,7 +146,16 @@ impl Setup {
             ));
         };
         let result = &results["tests"][0];
+        let mut errors = sarif.as_deref().map_or(Ok(Vec::new()), Found::all_in)?;
+        // Whether it should be stopped is for the test's own lines to say.
+        errors.retain(|found| found.is_error && !found.is_stop);
+        errors.retain(|found| !exclusions::has_mistake(self.name, test, &found.rule));
         Ok(match result["code"].as_str() {
+            Some("PASS") if !errors.is_empty() => Verdict::Failed(format!(
+                "unexpected {}\n{}",
+                errors[0],
+                String::from_utf8_lossy(&output.stderr)
+            )),
             Some("UNSUPPORTED" | "XFAIL" | "XPASS") => Verdict::NotForNvidia,
             Some("PASS") => Verdict::Passed {
                 launched: read_json(&stats).is_some_and(|stats| stats["launches"].get(0).is_some()),

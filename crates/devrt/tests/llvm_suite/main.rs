@@ -2,7 +2,7 @@
 //! `devrt run`. `docs/conformance.md` has the results, and the table of exclusions that this reads.
 //!
 //! `make test` runs a few. `make test-llvm-suite` runs all, or a part:
-//! `make test-llvm-suite SETUPS=22-ours ONLY=mapping/`.
+//! `make test-llvm-suite SETUPS=22-ours ONLY=mapping/`. `CHECK=1` runs them under `--check`.
 
 mod exclusions;
 mod lit;

@@ -9,7 +9,7 @@ use devrt_testkit::parts::checkout;
 use libtest_mimic::Trial;
 use rayon::prelude::*;
 
-use crate::{WORKSHOP, trial};
+use crate::{WORKSHOP, seeds_to_check, trial};
 
 const LEVELS: [Optimisation; 2] = [Optimisation::O3, Optimisation::Lto];
 const STAY_GENERIC: [&str; 4] = [
@@ -49,6 +49,10 @@ fn counts_hold() -> Result<(), Failure> {
         let built = kernels::build_with(&WORKSHOP, kernel, config, flags)?;
         let (contender, cost) = (Contender::Ours(level), kernels::cost_of(&WORKSHOP, &built)?);
         let loaded = kernels::loaded_cost_of(&WORKSHOP, kernel, &built)?;
+        for seed in seeds_to_check(1) {
+            let verdict = WORKSHOP.check(&built, seed, |_| {})?.require(&[], 0);
+            verdict.map_err(|why| format!("{name}, {contender}, --check, seed {seed:?}: {why}"))?;
+        }
         Ok(format!(
             "{name}, {contender}: {} warp instructions, {} barriers, {} atomics, \
              {} registers, {} shared, {} stack; \

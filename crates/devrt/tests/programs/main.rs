@@ -1,7 +1,7 @@
 //! Tests of the device runtime through whole programs, built by real compilers.
 //!
 //! `make test` runs each program in one configuration. `make test-programs` runs the whole, or a part:
-//! `make test-programs ONLY=task_ CONFIGS=22-O2-sm,19-Lto`.
+//! `make test-programs ONLY=task_ CONFIGS=22-O2-sm,19-Lto`. `CHECK=1` adds runs under `--check`.
 
 mod cost;
 mod device_link;
@@ -15,6 +15,7 @@ mod untested_clang;
 use std::process::ExitCode;
 use std::sync::LazyLock;
 
+use devrt_testkit::findings;
 use devrt_testkit::offload::{Failure, Workshop};
 use devrt_testkit::scope::Scope;
 use libtest_mimic::{Arguments, Trial};
@@ -38,6 +39,14 @@ fn main() -> ExitCode {
         trials.extend(untested_clang::trials());
     }
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
+}
+
+/// The seeds with which an executable that has passed with `seed` is then run under `--check`.
+fn seeds_to_check(seed: u64) -> Vec<Option<u64>> {
+    match findings::is_asked_for() {
+        true => vec![None, Some(seed)],
+        false => Vec::new(),
+    }
 }
 
 fn trial(name: String, test: impl FnOnce() -> Result<(), Failure> + Send + 'static) -> Trial {

@@ -8,7 +8,7 @@ use devrt_testkit::offload::{
 use devrt_testkit::programs::Program;
 use libtest_mimic::Trial;
 
-use crate::{Scope, WORKSHOP, device_link, trial};
+use crate::{Scope, WORKSHOP, device_link, seeds_to_check, trial};
 
 const LEVELS: [Optimisation; 3] = [Optimisation::O0, Optimisation::O2, Optimisation::Lto];
 /// Between them, these draw all that the emulator can. The first is harsh in every respect.
@@ -117,7 +117,16 @@ fn check(program: &Program, config: Config, seeds: &[u64]) -> Result<(), Failure
         return Ok(());
     }
     require_our_runtime(&built)?;
-    (seeds.iter()).try_for_each(|&seed| program.run(&WORKSHOP, &built, seed))
+    (seeds.iter()).try_for_each(|&seed| program.run(&WORKSHOP, &built, seed))?;
+    run_checked(program, &built)
+}
+
+fn run_checked(program: &Program, built: &Executable) -> Result<(), Failure> {
+    // Between them, the programs and their configurations draw many seeds.
+    let name = format!("{} {}", program.name, built.config);
+    let seed = blake3::hash(name.as_bytes()).as_bytes()[0];
+    let mut seeds = seeds_to_check(seed.into()).into_iter();
+    seeds.try_for_each(|seed| program.check(&WORKSHOP, built, seed))
 }
 
 /// Clang 19 silently fills gaps from LLVM's runtime, which lies beside its host library.
@@ -138,10 +147,10 @@ fn require_our_runtime(built: &Executable) -> Result<(), Failure> {
 fn check_on_upstream(program: &Program, config: Config) -> Result<(), Failure> {
     let built = program.build(&WORKSHOP, config);
     let was_linked = built.is_ok();
-    let outcome = built.and_then(|built| program.run(&WORKSHOP, &built, SEEDS[0]));
+    let outcome = built.and_then(|built| program.run(&WORKSHOP, &built, SEEDS[0]).map(|()| built));
     match (outcome, program.upstream_failure(config.optimisation)) {
-        (outcome, None) => outcome,
-        (Ok(()), Some(text)) => Err(format!("it passes, but should fail with `{text}`")),
+        (outcome, None) => run_checked(program, &outcome?),
+        (Ok(_), Some(text)) => Err(format!("it passes, but should fail with `{text}`")),
         (Err(failure), Some(text)) if !failure.contains(text) => {
             Err(format!("it should fail with `{text}`, not with\n{failure}"))
         }

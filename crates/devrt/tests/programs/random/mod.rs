@@ -11,6 +11,7 @@ mod nested;
 use std::ffi::OsStr;
 use std::ops::Range;
 use std::path::Path;
+use std::process::Command;
 use std::{env, fs};
 
 use devrt_testkit::offload::Clang::{V19, V22};
@@ -20,7 +21,7 @@ use devrt_testkit::parts::checkout;
 use devrt_testkit::programs::Program;
 use libtest_mimic::Trial;
 
-use crate::{WORKSHOP, trial};
+use crate::{WORKSHOP, seeds_to_check, trial};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Family {
@@ -140,10 +141,9 @@ fn check(
     arguments.extend(["-w", "-lm", "-latomic"].map(OsStr::new));
     arguments.extend(has_debug_information.then_some(OsStr::new("-g")));
     let outcome = WORKSHOP.compile(config, arguments).and_then(|built| {
+        let adjust = |command: &mut Command| _ = command.env("LIBOMPTARGET_STACK_SIZE", "16384");
         let output = |seed| {
-            let run = WORKSHOP.launch(&built, seed, |command| {
-                command.env("LIBOMPTARGET_STACK_SIZE", "16384");
-            })?;
+            let run = WORKSHOP.launch(&built, seed, adjust)?;
             let run = run.checked().map_err(|why| format!("seed {seed}: {why}"))?;
             Program::default().require_fit_for_a_card(&run, config.optimisation)?;
             let kernels = seeds.clone().count();
@@ -157,7 +157,12 @@ fn check(
                 return Err(format!("sums differ between seeds\n{first}and\n{second}"));
             }
         }
-        Ok(())
+        seeds_to_check(emulator_seed)
+            .into_iter()
+            .try_for_each(|seed| {
+                let verdict = WORKSHOP.check(&built, seed, adjust)?.require(&[], 0);
+                verdict.map_err(|why| format!("--check, seed {seed:?}: {why}"))
+            })
     });
     outcome.map_err(|failure| format!("{}: {failure}", path.display()))?;
     fs::remove_file(path).map_err(|e| e.to_string())
