@@ -103,6 +103,12 @@ pub fn shared_variable(address: u64) -> usize {
     (address % SHARED_BYTES / SHARED_WINDOW) as usize
 }
 
+/// How far into its variable an address of shared memory lies.
+#[inline(always)]
+pub fn shared_offset(address: u64) -> u64 {
+    address.wrapping_sub(SHARED_MARGIN) % SHARED_WINDOW
+}
+
 /// The thread, within its block, whose stack holds this address of the stacks.
 pub fn stack_owner(address: u64) -> u64 {
     address / STACK_WINDOW % 1024

@@ -8,12 +8,14 @@
 //! do not even ask: they are switched off by an observer that wants what they would have to tell.
 
 use std::ops::Range;
+use std::sync::Arc;
 
-use devrt_simt::{Access, FunctionId, Line, Order, Program, Scope};
+use devrt_simt::{Access, FunctionId, Line, Order, Program, Scope, Update};
 
 use crate::card::Card;
 use crate::extent::{Extent, Region};
 use crate::launch::Launch;
+use crate::layout;
 use crate::value::{Row, TILE};
 
 /// Each method does nothing by default.
@@ -51,10 +53,28 @@ pub trait KernelObserver {
         false
     }
 
+    /// The same for [`Self::accessed_atomically`], and for [`Self::accessed`] with it.
+    fn wants_atomics(&self) -> bool {
+        false
+    }
+
+    /// The events from here to [`Self::block_paused`] are of this block. It may go on later on
+    /// another host thread, and so with another kernel observer.
+    fn block_runs(&mut self, block: u64, is_new: bool) {}
+
+    fn block_paused(&mut self, is_finished: bool) {}
+
     fn ran_segment(&mut self, site: &Site, instructions: Range<u32>) {}
 
     /// Once the access has been checked. Lanes may come in several events, each of one region.
     fn accessed(&mut self, event: &Accessed) {}
+
+    /// For each lane of an access that is not [`Order::Plain`]. No other such access, in any
+    /// launch, comes between the access and this call. For a load, the observer may return an older
+    /// value for the lane to get instead.
+    fn accessed_atomically(&mut self, event: &AccessedAtomically) -> Option<u64> {
+        None
+    }
 
     /// Only with a seed: `threads` read bytes of a shared variable that their block had not written.
     fn read_unwritten_shared(&mut self, variable: &str, threads: u64) {}
@@ -99,9 +119,20 @@ pub struct Launched<'a> {
     /// Different for each launch of the process.
     pub id: u64,
     pub card: &'a Card,
-    pub program: &'a Program,
+    pub program: &'a Arc<Program>,
     pub kernel: FunctionId,
     pub launch: &'a Launch<'a>,
+    /// The names, in the order of [`place_in_shared_memory`].
+    pub shared_variables: &'a [String],
+}
+
+/// The number of the shared variable that holds a generic address, and the offset within it.
+#[inline]
+pub fn place_in_shared_memory(address: u64) -> (usize, u64) {
+    (
+        layout::shared_variable(address),
+        layout::shared_offset(address),
+    )
 }
 
 /// Some lanes of one warp, at one instruction.
@@ -145,7 +176,17 @@ pub(crate) enum Addresses<'e> {
 }
 
 impl Accessed<'_> {
+    /// What [`Self::address`] adds from one lane to the next, if that is known to be even.
+    #[inline]
+    pub fn step(&self) -> Option<u64> {
+        match self.addresses {
+            Addresses::Line(line) => Some(line.step),
+            Addresses::Row(_) => None,
+        }
+    }
+
     /// The generic address of the first byte, for one of the site's lanes.
+    #[inline]
     pub fn address(&self, lane: usize) -> u64 {
         let address = match self.addresses {
             Addresses::Line(line) => line.at(lane % TILE),
@@ -153,6 +194,22 @@ impl Accessed<'_> {
         };
         address.wrapping_sub(self.lead)
     }
+}
+
+/// One lane's access to one element.
+pub struct AccessedAtomically<'e> {
+    /// It has one lane.
+    pub site: Site,
+    pub action: Action,
+    /// For [`Action::Atomic`]. An element of 16 bytes counts as exchanged, and gives only a digest
+    /// of its values.
+    pub update: Option<Update>,
+    pub access: &'e Access,
+    pub region: Region,
+    pub address: u64,
+    /// What memory held before and after.
+    pub old: u64,
+    pub new: u64,
 }
 
 /// The sets have a bit for each warp of the block.
@@ -163,4 +220,6 @@ pub struct OpenedBarrier {
     pub arrived: u32,
     /// Those that waited, rather than going on at once.
     pub released: u32,
+    /// Whether it waited for every warp that has not ended, rather than for a count of them.
+    pub is_for_all: bool,
 }

@@ -43,7 +43,7 @@ pub fn broadcast<P: Platform>(variables: &[*mut u8], copy: Copy, is_source: bool
     barrier::team::<P>(role);
     let area = &STAGING[P::block_id() as usize % AREAS];
     if is_source {
-        area.lock.acquire::<P>();
+        area.lock.acquire_for_runtime::<P>();
         STAGED_LIST.set(stage::<P>(area, variables, copy));
     }
     barrier::team::<P>(role);

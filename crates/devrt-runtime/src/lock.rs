@@ -16,6 +16,9 @@ pub struct Lock(Slot<u64>);
 
 const COUNT_BITS: u32 = 16;
 const COUNT: u64 = (1 << COUNT_BITS) - 1;
+/// The count of a lock of the program's that is held once. By this `devrt run --check` tells such
+/// locks, which in OpenMP exclude only within a team, from the runtime's own, which count from 1.
+const OPENMP_LOCK: u64 = 0x4c4b;
 /// The compiler may have laid the code out so that the holder does run, so a lane is patient.
 const HOPELESS_TURNS: u32 = 1 << 20;
 
@@ -62,17 +65,29 @@ impl Lock {
     }
 
     pub fn try_acquire<P: Platform>(&self) -> bool {
+        self.try_acquire_as::<P>(OPENMP_LOCK)
+    }
+
+    fn try_acquire_as<P: Platform>(&self, count: u64) -> bool {
         let owner = if P::lanes_run_in_lockstep() {
             thread_as_owner::<P>()
         } else {
             0
         };
-        self.try_take::<P>(owner | 1)
+        self.try_take::<P>(owner | count)
     }
 
     pub fn acquire<P: Platform>(&self) {
+        self.acquire_as::<P>(OPENMP_LOCK)
+    }
+
+    pub fn acquire_for_runtime<P: Platform>(&self) {
+        self.acquire_as::<P>(1)
+    }
+
+    fn acquire_as<P: Platform>(&self, count: u64) {
         let mut turns = 0;
-        while !self.try_acquire::<P>() {
+        while !self.try_acquire_as::<P>(count) {
             turns = self.wait::<P>(turns);
         }
     }
@@ -102,13 +117,13 @@ impl Lock {
     pub fn try_acquire_nested<P: Platform>(&self) -> u32 {
         let (owner, state) = (owner::<P>(), self.state::<P>());
         if state & !COUNT != owner || state == 0 {
-            return self.try_take::<P>(owner | 1).into();
+            return self.try_take::<P>(owner | OPENMP_LOCK).into();
         }
-        if state & COUNT == COUNT {
+        if depth(state) == COUNT {
             debug::fail::<P>(c"a nestable lock is set more than 65,535 times over");
         }
-        self.set_state::<P>(state + 1);
-        (state & COUNT) as u32 + 1
+        self.set_state::<P>(owner | (state + 1) & COUNT);
+        depth(state) as u32 + 1
     }
 
     pub fn acquire_nested<P: Platform>(&self) {
@@ -124,14 +139,14 @@ impl Lock {
             || state & !COUNT == owner::<P>(),
             c"a nestable lock is unset by a task that does not own it",
         );
-        if state & COUNT > 1 {
-            self.set_state::<P>(state - 1)
+        if depth(state) > 1 {
+            self.set_state::<P>(state & !COUNT | (state - 1) & COUNT)
         } else {
             self.release::<P>()
         }
     }
 
-    /// Runs `action` under the lock. Any threads may call this at once.
+    /// Runs `action` under a lock of the runtime's own. Any threads may call this at once.
     #[inline(always)]
     pub fn with<P: Platform>(&self, mut action: impl FnMut()) {
         let lanes = P::active_lanes();
@@ -143,7 +158,7 @@ impl Lock {
         let mut turn = 0;
         while turn < turns {
             if mapping::lane::<P>() % turns == turn {
-                self.acquire::<P>();
+                self.acquire_for_runtime::<P>();
                 action();
                 self.release::<P>();
             }
@@ -153,6 +168,11 @@ impl Lock {
             turn += 1;
         }
     }
+}
+
+/// How many times over a nestable lock is held.
+fn depth(state: u64) -> u64 {
+    state.wrapping_sub(OPENMP_LOCK - 1) & COUNT
 }
 
 /// Nestable locks belong to tasks, not threads.

@@ -12,7 +12,12 @@ pub fn load(element: Element) -> Vec<Handler> {
     fn of<T: Scalar>(element: Element) -> Handler {
         let general = accelerated(
             #[inline(always)]
-            move |machine, op| machine.load::<T>(op, &element),
+            move |machine, op| match element.access.order != Order::Plain
+                && machine.reports_atomics()
+            {
+                true => machine.load_observed::<T>(op, &element),
+                false => machine.load::<T>(op, &element),
+            },
         );
         match element.access.space {
             Space::Local => general,
@@ -52,7 +57,12 @@ pub fn store(element: Element) -> Vec<Handler> {
     fn of<T: Scalar>(element: Element) -> Handler {
         let general = accelerated(
             #[inline(always)]
-            move |machine, op| machine.store::<T>(op, &element),
+            move |machine, op| match element.access.order != Order::Plain
+                && machine.reports_atomics()
+            {
+                true => machine.store_observed::<T>(op, &element),
+                false => machine.store::<T>(op, &element),
+            },
         );
         match element.access.space {
             Space::Local => general,

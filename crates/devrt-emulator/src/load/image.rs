@@ -21,11 +21,12 @@ pub struct Target {
 
 /// Its variables are freed when it is dropped.
 pub struct Image {
-    pub program: Program,
+    pub program: Arc<Program>,
     pub card: Card,
     pub memory: Arc<Memory>,
     /// The first is the dynamic shared memory.
     pub shared: Vec<SharedVariable>,
+    pub shared_names: Vec<String>,
     pub machine_calls: MachineCalls,
     pub assembled: Vec<KernelInfo>,
     /// The generic address of each variable, unless it is undefined or too large for its space.
@@ -59,16 +60,18 @@ impl Image {
         let mut image = Self {
             addresses: Vec::new(),
             shared: vec![dynamic],
+            shared_names: Vec::new(),
             machine_calls: MachineCalls::new(&program, &target.functions),
             assembled: target.kernels,
             card,
             memory,
-            program,
+            program: Arc::new(program),
         };
         for variable in &image.program.variables {
             let address = place(variable, &card, &image.memory, &mut image.shared)?;
             image.addresses.push(address);
         }
+        image.shared_names = image.shared.iter().map(|it| it.name.clone()).collect();
         for (variable, address) in image.program.variables.iter().zip(&image.addresses) {
             if let Some(address) = address.filter(|_| !variable.home.is_shared()) {
                 image.initialise(variable, address)?;

@@ -69,6 +69,7 @@ pub struct Worker<'a> {
     pub observers: Vec<Box<dyn KernelObserver + 'a>>,
     pub reports_segments: bool,
     pub(super) reports_accesses: bool,
+    pub(super) reports_atomics: bool,
     /// The scheduler measures slices by its instructions.
     pub totals: Totals,
     /// The most stack that a thread would have used on a card, where the linker could not tell.
@@ -87,7 +88,9 @@ impl<'a> Worker<'a> {
         Self {
             context,
             reports_segments: observers.iter().any(|it| it.wants_segments()),
-            reports_accesses: observers.iter().any(|it| it.wants_accesses()),
+            reports_accesses: (observers.iter())
+                .any(|it| it.wants_accesses() || it.wants_atomics()),
+            reports_atomics: observers.iter().any(|it| it.wants_atomics()),
             observers,
             totals: Totals::default(),
             stack_demand: 0,

@@ -161,21 +161,35 @@ impl Machine<'_, '_> {
             return Ok(());
         }
         self.each_element(op, element, |machine, lane, host, region| {
-            let (host, new) = (
-                host.cast::<T>(),
-                T::read(machine.values(op.inputs[2]).lane(lane)),
-            );
-            if region != Region::Local {
-                machine.poll.note_progress();
-                if let Some(watch) = &mut machine.block.watch {
-                    // SAFETY: `each_element` gives the place of an aligned element.
-                    let old = unsafe { host.read_volatile() };
-                    watch.note_store(host as u64, old.bits(), new.bits());
-                }
-            }
-            // SAFETY: as above, and it is writable since the action is a write.
-            unsafe { host.write_volatile(new) };
+            let new = T::read(machine.values(op.inputs[2]).lane(lane));
+            // SAFETY: `each_element` gives the place of an aligned element, which is writable since
+            // the action is a write.
+            unsafe { machine.store_lane(host.cast(), region, new) };
         })
+    }
+
+    /// Returns the old value.
+    ///
+    /// # Safety
+    /// `host` is aligned and writable.
+    #[inline(always)]
+    pub(super) unsafe fn store_lane<T: Scalar>(
+        &mut self,
+        host: *mut T,
+        region: Region,
+        new: T,
+    ) -> T {
+        // SAFETY: the caller vouches for the place.
+        let old = unsafe { host.read_volatile() };
+        if region != Region::Local {
+            self.poll.note_progress();
+            if let Some(watch) = &mut self.block.watch {
+                watch.note_store(host as u64, old.bits(), new.bits());
+            }
+        }
+        // SAFETY: as above.
+        unsafe { host.write_volatile(new) };
+        old
     }
 
     /// If all listed addresses are right and lie in one window: where address 0 would be on the host.

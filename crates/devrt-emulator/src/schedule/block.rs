@@ -270,6 +270,7 @@ impl<'a> Block<'a> {
                     number,
                     arrived: gate.arrived,
                     released: waiting,
+                    is_for_all: gate.expected_warps == 0,
                 });
             }
             self.blocked &= !waiting;

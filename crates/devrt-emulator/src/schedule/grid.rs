@@ -143,6 +143,7 @@ impl<'a> Grid<'a> {
             }
             self.share_work(state, scope);
 
+            let is_new = matches!(job, Job::Start(_));
             let (number, mut block, has_turn) = match job {
                 Job::Resume {
                     number,
@@ -155,7 +156,13 @@ impl<'a> Grid<'a> {
                     (number, block, false)
                 }
             };
+            for observer in &mut worker.observers {
+                observer.block_runs(block.state.index, is_new);
+            }
             let pause = block.run(&mut worker, has_turn);
+            for observer in &mut worker.observers {
+                observer.block_paused(pause == Pause::Finished);
+            }
 
             state = self.lock();
             if let Some(fault) = block.fault.take_if(|_| has_turn) {

@@ -28,6 +28,7 @@ impl Plan<'_> {
             program: &image.program,
             kernel: self.entry.function,
             launch,
+            shared_variables: &image.shared_names,
         }
     }
 }

@@ -1,0 +1,202 @@
+//! An access by some lanes of a warp to one chunk of memory, as the shadow remembers it.
+
+use std::ops::Range;
+
+use devrt_emulator::observe::Accessed;
+
+use super::clocks::members;
+use super::view::Time;
+
+/// The bytes of a chunk, which starts at a multiple of them. No access crosses from one to the next.
+pub const CHUNK: u64 = 128;
+
+const SITE_BITS: u32 = 24;
+/// The most instructions in a program.
+pub const SITES: u64 = 1 << SITE_BITS;
+/// The most blocks in all launches of a process.
+pub const BLOCKS: u64 = 1 << (62 - SITE_BITS);
+
+/// A bit for each byte of a chunk.
+pub type Bytes = u128;
+
+#[inline(always)]
+pub fn bytes(range: Range<u64>) -> Bytes {
+    Bytes::MAX >> (CHUNK - (range.end - range.start)) << range.start
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Kind {
+    Read,
+    Write,
+    AtomicRead,
+    AtomicWrite,
+}
+
+impl Kind {
+    #[inline(always)]
+    pub fn writes(self) -> bool {
+        self as u8 & 1 != 0
+    }
+
+    #[inline(always)]
+    pub fn is_atomic(self) -> bool {
+        self as u8 & 2 != 0
+    }
+
+    #[inline(always)]
+    pub fn conflicts_with(self, other: Self) -> bool {
+        (self.writes() || other.writes()) && !(self.is_atomic() && other.is_atomic())
+    }
+}
+
+/// The block, the instruction and the kind of an access.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Stamp(u64);
+
+impl Stamp {
+    #[inline(always)]
+    pub fn new(block: u64, site: u32, kind: Kind) -> Self {
+        Self((block << SITE_BITS | u64::from(site)) << 2 | kind as u64)
+    }
+
+    #[inline(always)]
+    pub fn block(self) -> u64 {
+        self.0 >> (SITE_BITS + 2)
+    }
+
+    /// The instruction's number within the whole program.
+    pub fn site(self) -> u32 {
+        ((self.0 >> 2) % SITES) as u32
+    }
+
+    #[inline(always)]
+    pub fn kind(self) -> Kind {
+        [Kind::Read, Kind::Write, Kind::AtomicRead, Kind::AtomicWrite][self.0 as usize % 4]
+    }
+}
+
+/// Which thread touched which byte. Byte `b` is thread `first + (b + phase) / stride`'s. With a
+/// stride of 0, each is both `first`'s and `first + phase`'s: of many lanes, two stand for all.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Threads {
+    first: i16,
+    stride: u8,
+    phase: u8,
+}
+
+impl Threads {
+    #[inline(always)]
+    pub fn from_to(first: usize, last: usize) -> Self {
+        Self {
+            first: first as i16,
+            stride: 0,
+            phase: (last - first) as u8,
+        }
+    }
+
+    /// `thread` has the element at `offset`, and each later thread the one `stride` bytes further.
+    #[inline(always)]
+    fn in_turn(thread: usize, offset: u64, stride: u64) -> Self {
+        let before = match stride.is_power_of_two() {
+            true => (offset + stride - 1) >> stride.trailing_zeros(),
+            false => offset.div_ceil(stride),
+        };
+        Self {
+            first: thread as i16 - before as i16,
+            stride: stride as u8,
+            phase: (before * stride - offset) as u8,
+        }
+    }
+
+    /// Whether no byte has two threads.
+    #[inline(always)]
+    pub fn are_apart(self) -> bool {
+        self.stride != 0 || self.phase == 0
+    }
+
+    /// The first and last thread of a byte.
+    pub fn at(self, byte: u32) -> [usize; 2] {
+        let first = i32::from(self.first);
+        match (byte + u32::from(self.phase)).checked_div(self.stride.into()) {
+            Some(turn) => [(first + turn as i32) as usize; 2],
+            None => [first as usize, first as usize + usize::from(self.phase)],
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+#[repr(C, packed(8))]
+pub struct Record {
+    pub bytes: Bytes,
+    pub stamp: Stamp,
+    pub time: Time,
+    pub threads: Threads,
+}
+
+/// Calls `visit` with the address of each chunk that an access touches, its bytes there and their
+/// threads. A chunk may come more than once.
+#[inline(always)]
+pub fn each_chunk(event: &Accessed, mut visit: impl FnMut(u64, Bytes, Threads)) {
+    let (lanes, first_thread) = (event.site.lanes, event.site.first_thread as usize);
+    let (first, last) = (lanes.trailing_zeros() as usize, lanes.ilog2() as usize);
+    let (size, element) = (event.access.bytes(), bytes_of_one_lane(event));
+    let start = event.address(first);
+    let in_chunk = |address: u64| (address - address % CHUNK, element << (address % CHUNK));
+    match event.step() {
+        step if step == Some(0) || first == last => {
+            let (chunk, bytes) = in_chunk(start);
+            let threads = Threads::from_to(first_thread + first, first_thread + last);
+            visit(chunk, bytes, threads)
+        }
+        Some(step)
+            if step == size
+                && element == bytes(0..size)
+                && lanes.count_ones() as usize == last - first + 1 =>
+        {
+            let (mut address, end) = (start, event.address(last) + size);
+            while address < end {
+                let (chunk, offset) = (address - address % CHUNK, address % CHUNK);
+                let lane = first + ((address - start) >> size.trailing_zeros()) as usize;
+                let threads = Threads::in_turn(first_thread + lane, offset, size);
+                visit(chunk, bytes(offset..CHUNK.min(end - chunk)), threads);
+                address = chunk + CHUNK;
+            }
+        }
+        step => {
+            // Lanes in one chunk share a record if their addresses are even, or the same.
+            let stride = step.filter(|step| (size..CHUNK).contains(step));
+            let mut lanes = members(lanes).peekable();
+            while let Some(lane) = lanes.next() {
+                let address = event.address(lane);
+                let ((chunk, mut bytes), mut last) = (in_chunk(address), lane);
+                let is_fellow = |&other: &usize| match stride {
+                    Some(_) => event.address(other) - chunk < CHUNK,
+                    None => event.address(other) == address,
+                };
+                while let Some(fellow) = lanes.next_if(is_fellow) {
+                    (bytes, last) = (bytes | in_chunk(event.address(fellow)).1, fellow);
+                }
+                let threads = match stride {
+                    Some(stride) => Threads::in_turn(first_thread + lane, address % CHUNK, stride),
+                    None => Threads::from_to(first_thread + lane, first_thread + last),
+                };
+                visit(chunk, bytes, threads);
+            }
+        }
+    }
+}
+
+/// Without those that the compiler may have added to make the access wider.
+#[inline(always)]
+fn bytes_of_one_lane(event: &Accessed) -> Bytes {
+    let access = event.access;
+    if access.skipped | access.overhanging == 0 {
+        return bytes(0..access.bytes());
+    }
+    let used = (0..access.elements).filter(|element| access.skipped >> element & 1 == 0);
+    used.fold(0, |all, element| {
+        let start = u64::from(element) * u64::from(access.size);
+        let is_widened = access.overhanging >> element & 1 != 0;
+        all | bytes(start..start + if is_widened { 1 } else { access.size.into() })
+    })
+}

@@ -1,0 +1,257 @@
+//! Turns races into findings: the first between two instructions in words, the rest as a count.
+
+use std::collections::hash_map::Entry;
+use std::sync::Arc;
+
+use devrt_emulator::{Extent, Origin, demangled};
+use devrt_finding::{Finding, Location, Rule};
+use rustc_hash::FxHashMap;
+
+use super::advice::{Mistake, Subject};
+use super::block::Habits;
+use super::clocks::Clocks;
+use super::history::Race;
+use super::record::{self, CHUNK, Kind, Record};
+use super::timeline::{Launch, Transfer};
+use super::{Races, code, lock};
+
+/// Where a race lies.
+pub enum Memory<'m> {
+    /// The name of a variable.
+    Shared(&'m str),
+    Global(&'m Extent),
+}
+
+/// Two instructions, or one and a copy, and the allocation.
+#[derive(PartialEq, Eq, Hash)]
+struct Pair([u64; 2], u64);
+
+/// For one launch.
+pub struct Reporter<'r> {
+    races: &'r Races,
+    launch: Arc<Launch>,
+    /// The count is of the races not yet reported. `None` where they do not count.
+    seen: FxHashMap<Pair, Option<Finding>>,
+    /// The mistake behind two writes to an address, which is also behind its other races.
+    mistakes: FxHashMap<u64, Mistake>,
+}
+
+impl Memory<'_> {
+    fn id(&self) -> u64 {
+        match self {
+            Self::Shared(name) => name.as_ptr().addr() as u64,
+            // Each thread may have its own, and they are all one to the user.
+            Self::Global(extent) if extent.origin == Origin::Heap => 0,
+            Self::Global(extent) => extent.addresses.start,
+        }
+    }
+}
+
+fn verb(kind: Kind) -> &'static str {
+    match kind {
+        Kind::Read => "reads",
+        Kind::Write => "writes",
+        Kind::AtomicRead => "atomically reads",
+        Kind::AtomicWrite => "atomically writes",
+    }
+}
+
+fn doing(launch: &Launch, record: Record, thread: usize) -> String {
+    let team = record.stamp.block() - launch.blocks.start;
+    format!(
+        "thread {thread} of team {team} {} it",
+        verb(record.stamp.kind())
+    )
+}
+
+fn is_added_by_compiler(launch: &Launch, record: Record) -> bool {
+    let (function, instruction) = launch.place_of(record.stamp.site());
+    record.stamp.kind() == Kind::Read
+        && code::is_added_by_compiler(&launch.program.functions[function.0], instruction)
+}
+
+impl<'r> Reporter<'r> {
+    pub fn new(races: &'r Races, launch: Arc<Launch>) -> Self {
+        Self {
+            races,
+            launch,
+            seen: FxHashMap::default(),
+            mistakes: FxHashMap::default(),
+        }
+    }
+
+    pub fn finish(self) {
+        let repeats = self.seen.into_values().flatten();
+        repeats
+            .filter(|it| it.count > 0)
+            .for_each(|it| self.races.sink.report(it));
+    }
+
+    /// The first is reported at once, since a race may well keep its kernel from ending.
+    fn count(&mut self, pair: Pair, describe: impl FnOnce(&mut Self) -> Option<Finding>) {
+        if let Entry::Occupied(mut seen) = self.seen.entry(Pair(pair.0, pair.1)) {
+            return seen.get_mut().iter_mut().for_each(|it| it.count += 1);
+        }
+        let finding = describe(self).inspect(|it| self.races.sink.report(it.clone()));
+        self.seen
+            .insert(pair, finding.map(|it| Finding { count: 0, ..it }));
+    }
+
+    pub fn between_threads(
+        &mut self,
+        race: &Race,
+        address: u64,
+        memory: &Memory,
+        clocks: &Clocks,
+        habits: Habits,
+    ) {
+        let [old, new] = race.records;
+        let is_of_launch = self.launch.blocks.contains(&old.stamp.block());
+        let sites = [old, new].map(|it| u64::from(it.stamp.site()) << 1 | u64::from(is_of_launch));
+        self.count(Pair(sites, memory.id()), |this| {
+            let launch = this.launch.clone();
+            let earlier = match is_of_launch {
+                true => launch.clone(),
+                false => lock(&this.races.timeline).with_block(old.stamp.block())?,
+            };
+            if is_added_by_compiler(&earlier, old) || is_added_by_compiler(&launch, new) {
+                return None;
+            }
+            let subject = this.subject(address, memory);
+            let mistake = match this.mistakes.get(&address) {
+                _ if !is_of_launch => Mistake::UnorderedRegions,
+                Some(&known) => known,
+                None => Mistake::guess(race, &subject, clocks, habits),
+            };
+            if is_of_launch && [old, new].iter().all(|it| it.stamp.kind() == Kind::Write) {
+                this.mistakes.insert(address, mistake);
+            }
+            let who = match is_of_launch {
+                false => "two target regions",
+                true if old.stamp.block() != new.stamp.block() => "threads of two teams",
+                true => "two threads",
+            };
+            let mut finding = mistake
+                .finding(who, &subject)
+                .mention(
+                    launch.location_of(new.stamp.site()),
+                    doing(&launch, new, race.threads[1]),
+                )
+                .mention(
+                    earlier.location_of(old.stamp.site()),
+                    doing(&earlier, old, race.threads[0]),
+                );
+            if !is_of_launch {
+                for (launch, label) in [(launch, "one region"), (earlier, "the other region")] {
+                    finding = with_directive(finding, &launch, label);
+                }
+            }
+            Some(finding)
+        });
+    }
+
+    pub fn compare_with_copies(&mut self, record: Record, chunk: u64, memory: &Memory) {
+        let launch = self.launch.clone();
+        for transfer in &*lock(&launch.unordered_copies) {
+            self.compare_with_copy(record, chunk, memory, transfer);
+        }
+    }
+
+    /// An atomic access may be waiting for the copy, which is as near to order as a host can get.
+    pub fn compare_with_copy(
+        &mut self,
+        record: Record,
+        chunk: u64,
+        memory: &Memory,
+        copy: &Transfer,
+    ) {
+        let within = |address: u64| address.clamp(chunk, chunk + CHUNK) - chunk;
+        let (copied, kind) = (
+            within(copy.addresses.start)..within(copy.addresses.end),
+            record.stamp.kind(),
+        );
+        if copied.is_empty() || kind.is_atomic() || !(kind.writes() || copy.writes) {
+            return;
+        }
+        let common = record.bytes & record::bytes(copied);
+        if common == 0 {
+            return;
+        }
+        let byte = common.trailing_zeros();
+        let sites = [record.stamp.site().into(), !copy.operation.id];
+        self.count(Pair(sites, memory.id()), |this| {
+            let launch = &this.launch;
+            if is_added_by_compiler(launch, record) {
+                return None;
+            }
+            let subject = this.subject(chunk + u64::from(byte), memory);
+            let place = copy.operation.directive.clone();
+            let place = place.unwrap_or(Location::Unknown("a copy by the host".into()));
+            let verb = if copy.writes { "writes" } else { "reads" };
+            let finding = Mistake::UnorderedCopy
+                .finding("a kernel and a copy", &subject)
+                .mention(
+                    launch.location_of(record.stamp.site()),
+                    doing(launch, record, record.threads.at(byte)[0]),
+                )
+                .mention(place, format!("this copy {verb} it"));
+            Some(with_directive(finding, launch, "the kernel's region"))
+        });
+    }
+
+    fn subject(&self, address: u64, memory: &Memory) -> Subject {
+        let symbol = match memory {
+            Memory::Shared(name) => Some(*name),
+            Memory::Global(extent) => match &extent.origin {
+                Origin::Variable(name) | Origin::Managed(name) => Some(&**name),
+                _ => None,
+            },
+        };
+        let mapped = match memory {
+            Memory::Global(_) if !symbol.is_some_and(is_room_for_locals) => {
+                self.races.mappings.mapped_at(address)
+            }
+            _ => None,
+        };
+        match (mapped, symbol, memory) {
+            (Some(mapped), ..) => Subject::Named {
+                name: mapped.name,
+                bytes: Some(mapped.addresses.end - mapped.addresses.start),
+                offset: address - mapped.addresses.start,
+            },
+            (_, Some(symbol), _) if is_room_for_locals(symbol) => Subject::Local,
+            (_, Some(symbol), _) => Subject::Named {
+                name: demangled(symbol),
+                bytes: None,
+                offset: 0,
+            },
+            (_, _, Memory::Global(extent)) if extent.origin == Origin::Heap => Subject::Heap,
+            _ => Subject::Unknown(address),
+        }
+    }
+}
+
+/// Where runtimes and the optimiser put the local variables that several threads use.
+fn is_room_for_locals(symbol: &str) -> bool {
+    let rooms = [
+        "__devrt_LOCALS",
+        "__devrt_CELLS",
+        "__devrt_PAGES",
+        "__omp_team_local",
+    ];
+    rooms.iter().any(|room| symbol.starts_with(room))
+        || ["_shared", "SharedMemorySmartStack", "guarded_"]
+            .iter()
+            .any(|it| symbol.contains(it))
+}
+
+fn with_directive(finding: Finding, launch: &Launch, label: &str) -> Finding {
+    debug_assert_eq!(finding.rule, Rule::Race);
+    match &launch.operation.directive {
+        Some(directive) => finding.mention(directive.clone(), label),
+        None => {
+            let kernel = &launch.program.functions[launch.kernel.0].name;
+            finding.note(format!("{label} is kernel {}", demangled(kernel)))
+        }
+    }
+}

@@ -1,0 +1,173 @@
+//! The launches and copies that later ones can still race with.
+
+use std::collections::VecDeque;
+use std::ops::Range;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::{Arc, Mutex};
+
+use devrt_emulator::observe::Launched;
+use devrt_finding::Location;
+use devrt_simt::{FunctionId, Program};
+
+use super::block::Block;
+use super::hash::Map;
+use super::weak::LastWrites;
+use crate::location;
+use crate::order::{Operation, Order};
+
+pub struct Launch {
+    /// The emulator's.
+    pub id: u64,
+    pub operation: Operation,
+    /// The numbers that records give its blocks.
+    pub blocks: Range<u64>,
+    pub program: Arc<Program>,
+    pub kernel: FunctionId,
+    /// The number, within the program, of each function's first instruction.
+    pub first_sites: Vec<u32>,
+    /// The blocks of the earlier launches that do not happen before it, in rising order.
+    pub unordered_blocks: Vec<Range<u64>>,
+    /// Blocks below this number happen before it and all later launches.
+    pub settled_blocks: u64,
+    pub unordered_copies: Mutex<Vec<Transfer>>,
+    pub has_unordered_copies: AtomicBool,
+    /// Those that have started, and that no host thread is running.
+    pub paused: Mutex<Map<Box<Block>>>,
+    /// Of global memory.
+    pub last_writes: Mutex<LastWrites>,
+    pub sequential_fences: AtomicU64,
+    has_ended: AtomicBool,
+}
+
+/// The device's side of a copy.
+#[derive(Clone)]
+pub struct Transfer {
+    pub operation: Operation,
+    pub addresses: Range<u64>,
+    pub writes: bool,
+}
+
+impl Launch {
+    pub fn place_of(&self, site: u32) -> (FunctionId, u32) {
+        let function = self.first_sites.partition_point(|&first| first <= site) - 1;
+        (FunctionId(function), site - self.first_sites[function])
+    }
+
+    pub fn location_of(&self, site: u32) -> Location {
+        let (function, instruction) = self.place_of(site);
+        location::of_instruction(&self.program, function, instruction)
+    }
+
+    /// Whether a block of another launch happens before this one.
+    #[inline]
+    pub fn follows(&self, block: u64) -> bool {
+        let unordered = &self.unordered_blocks;
+        let next = unordered.partition_point(|blocks| blocks.end <= block);
+        block < self.blocks.start && unordered.get(next).is_none_or(|it| block < it.start)
+    }
+}
+
+/// Both lists are in the order of their operations.
+pub struct Timeline {
+    launches: VecDeque<Arc<Launch>>,
+    transfers: VecDeque<Transfer>,
+    next_block: u64,
+}
+
+impl Timeline {
+    pub fn new() -> Self {
+        Self {
+            launches: VecDeque::new(),
+            transfers: VecDeque::new(),
+            next_block: 1,
+        }
+    }
+
+    pub fn is_quiet(&self) -> bool {
+        self.launches.is_empty()
+    }
+
+    pub fn forget_settled(&mut self, order: &Order) {
+        let is_over = |it: &mut Arc<Launch>| {
+            it.has_ended.load(Ordering::Relaxed) && order.is_settled(it.operation.id)
+        };
+        while self.launches.pop_front_if(is_over).is_some() {}
+        let is_over = |it: &mut Transfer| order.is_settled(it.operation.id);
+        while self.transfers.pop_front_if(is_over).is_some() {}
+    }
+
+    pub fn start(&mut self, launched: &Launched, operation: Operation) -> Arc<Launch> {
+        let blocks = self.next_block..self.next_block.saturating_add(launched.launch.blocks());
+        self.next_block = blocks.end;
+        let mut unordered_blocks =
+            Vec::from_iter(self.unordered_with(&operation).map(|it| it.blocks.clone()));
+        unordered_blocks.sort_by_key(|blocks| blocks.start);
+        let transfers = operation.unordered.iter().flat_map(|&id| {
+            let first = self.transfers.partition_point(|it| it.operation.id < id);
+            let from_there = self.transfers.range(first..);
+            from_there.take_while(move |it| it.operation.id == id)
+        });
+        let transfers = Vec::from_iter(transfers.cloned());
+        let mut sites = 0u32;
+        let first_sites = launched.program.functions.iter().map(|function| {
+            let first = sites;
+            sites = sites.saturating_add(function.lines.len() as u32);
+            first
+        });
+        let launch = Arc::new(Launch {
+            id: launched.id,
+            operation,
+            program: launched.program.clone(),
+            kernel: launched.kernel,
+            first_sites: first_sites.collect(),
+            unordered_blocks,
+            settled_blocks: self
+                .launches
+                .front()
+                .map_or(blocks.start, |it| it.blocks.start),
+            blocks,
+            has_unordered_copies: (!transfers.is_empty()).into(),
+            unordered_copies: Mutex::new(transfers),
+            paused: Mutex::default(),
+            last_writes: Mutex::default(),
+            sequential_fences: 0.into(),
+            has_ended: false.into(),
+        });
+        self.launches.push_back(launch.clone());
+        launch
+    }
+
+    pub fn end(&self, launch: &Launch) {
+        launch.has_ended.store(true, Ordering::Relaxed);
+    }
+
+    /// Returns the launches that the copy is not ordered with.
+    pub fn add(&mut self, transfer: Transfer) -> Vec<Arc<Launch>> {
+        let launches = Vec::from_iter(self.unordered_with(&transfer.operation).cloned());
+        for launch in &launches {
+            if !launch.has_ended.load(Ordering::Relaxed) {
+                super::lock(&launch.unordered_copies).push(transfer.clone());
+                launch.has_unordered_copies.store(true, Ordering::Relaxed);
+            }
+        }
+        self.transfers.push_back(transfer);
+        launches
+    }
+
+    fn unordered_with<'t>(&'t self, later: &'t Operation) -> impl Iterator<Item = &'t Arc<Launch>> {
+        later.unordered.iter().filter_map(|id| {
+            let index = self.launches.binary_search_by_key(id, |it| it.operation.id);
+            self.launches.get(index.ok()?)
+        })
+    }
+
+    pub fn running(&self, id: u64) -> Option<Arc<Launch>> {
+        self.launches.iter().rfind(|it| it.id == id).cloned()
+    }
+
+    pub fn with_block(&self, block: u64) -> Option<Arc<Launch>> {
+        let index = self.launches.partition_point(|it| it.blocks.end <= block);
+        let launch = self.launches.get(index);
+        launch.filter(|it| it.blocks.contains(&block)).cloned()
+    }
+}
