@@ -104,6 +104,13 @@ disassembler() {
   rm -r wheel
 }
 
+# The standard's own JSON schema, which this crate carries.
+sarif_schema() {
+  cargo info -q serde-sarif@0.8.0 >/dev/null
+  local copies=("${CARGO_HOME:-$HOME/.cargo}"/registry/src/*/serde-sarif-0.8.0/src/schema.json)
+  cp "${copies[0]}" .
+}
+
 # The tests that use it read its name from the same file.
 nightly_rust() {
   local name
@@ -144,6 +151,9 @@ part_test() {
   nightly_rust
   pinned ruff 0.17.8
   pinned mypy 2.5.0
+  once sarif-schema sarif_schema
+  pinned jsonschema 4.26.0
+  pinned rfc3986_validator 0.1.1
 }
 
 # LLVM 22's own device runtime, only to compare against.

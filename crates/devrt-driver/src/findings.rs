@@ -70,7 +70,7 @@ pub(crate) fn record(kind: RecordKind, mut finding: Finding) -> Record {
 fn own_code() -> Vec<PathBuf> {
     let executable = env::current_exe().ok();
     let is_foreign = |file: &Path| {
-        ["/usr/lib", "/lib", "/proc"]
+        ["/usr/lib", "/usr/lib64", "/lib", "/lib64", "/proc"]
             .iter()
             .any(|it| file.starts_with(it))
     };

@@ -56,7 +56,18 @@ impl Locator {
     pub fn site(&mut self, location: &Location, code: &[PathBuf]) -> Site {
         let lines = match location {
             Location::Source(lines) => lines.clone(),
-            Location::Host(frames) => frames.iter().flat_map(|it| self.lines_at(it)).collect(),
+            Location::Host(frames) => {
+                // A distribution's libraries may have tables too, with paths that look like any.
+                let is_packaged = |file: &Path| {
+                    ["/usr/lib", "/usr/lib64", "/lib", "/lib64"]
+                        .iter()
+                        .any(|it| file.starts_with(it))
+                };
+                let own = frames
+                    .iter()
+                    .filter(|it| code.contains(&it.file) || !is_packaged(&it.file));
+                own.flat_map(|frame| self.lines_at(frame)).collect()
+            }
             Location::Unknown(text) => return Site::Unknown(text.clone()),
         };
         let lines = lines.iter().map(|it| (self.file(&it.file, code), it.line));

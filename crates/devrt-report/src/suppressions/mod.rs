@@ -111,13 +111,15 @@ pub(crate) fn line_for(entry: &Entry) -> String {
         };
         // The folders above the working directory differ from one machine to the next.
         let name = file.file_name().filter(|_| file.is_absolute());
-        let file = name.map_or(file.clone(), PathBuf::from);
         // A backslash would be read as a separator of folders.
-        Some(
-            Site::Line { file, line: *line }
-                .to_string()
-                .replace('\\', "?"),
-        )
+        let file = name
+            .unwrap_or(file.as_os_str())
+            .to_string_lossy()
+            .replace('\\', "?");
+        Some(match line {
+            0 => format!("{file}:*"),
+            _ => format!("{file}:{line}"),
+        })
     });
     let variable = entry.finding.variable.as_deref();
     let place = place.as_deref().or(variable.and(Some("*")));

@@ -7,6 +7,7 @@ mod inspect;
 mod print_ir;
 mod programs;
 mod readme;
+mod sarif;
 mod seeds;
 mod signals;
 mod sources;
