@@ -30,6 +30,7 @@ impl Checker {
     pub fn new(sink: Arc<dyn Sink>, seed: Option<u64>) -> Self {
         let mappings = Arc::new(Mappings::new(sink.clone()));
         let order = Arc::new(Order::new(sink.clone(), mappings.clone()));
+        order.listen();
         let races = Races::new(sink.clone(), mappings.clone(), order.clone(), seed);
         Self {
             races: Arc::new(races),

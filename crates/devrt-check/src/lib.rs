@@ -15,3 +15,4 @@ mod unwritten;
 
 pub use checker::{Checker, Sink};
 pub use mappings::{Direction, HostCopy, KernelWrites, Watcher};
+pub use order::Request;

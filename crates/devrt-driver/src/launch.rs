@@ -28,7 +28,19 @@ impl Core {
     pub fn launch(&'static self, request: Request, queue: &Arc<Queue>) -> Result {
         self.first_launch
             .call_once(|| self.record(&Event::Launched));
-        queue.submit(move || self.execute(&request))
+        queue.submit(self.on_behalf_of_caller(move || self.execute(&request)))
+    }
+
+    /// Lets the checker know who asked for `work`, whichever thread does it.
+    pub(crate) fn on_behalf_of_caller<T, W: FnOnce() -> T>(
+        &self,
+        work: W,
+    ) -> impl FnOnce() -> T + use<T, W> {
+        let request = self.checker.as_ref().map(|it| it.order.request());
+        move || match request {
+            Some(request) => request.serve(work),
+            None => work(),
+        }
     }
 
     fn execute(&self, request: &Request) {

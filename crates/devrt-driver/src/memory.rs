@@ -52,7 +52,7 @@ impl Core {
     }
 
     pub fn free_in_order(&'static self, address: u64, queue: &Arc<Queue>) -> Result {
-        self.in_order(queue, move |device| device.free(address))
+        self.in_order(queue, move || self.device.free(address))
     }
 
     pub fn is_pinned(&self, address: u64) -> bool {
@@ -70,7 +70,8 @@ impl Core {
     pub fn copy(&'static self, to: u64, from: u64, bytes: u64, queue: &Arc<Queue>) -> Result {
         self.device.check_range(to, bytes)?;
         self.device.check_range(from, bytes)?;
-        self.in_order(queue, move |device| device.copy(to, from, bytes))
+        let copy = move || self.device.copy(to, from, bytes);
+        self.in_order(queue, self.on_behalf_of_caller(copy))
     }
 
     pub fn fill<const SIZE: usize>(
@@ -86,9 +87,9 @@ impl Core {
         let start = move |row: u64| rows.start.saturating_add(row.saturating_mul(rows.pitch));
         let row_bytes = rows.width.saturating_mul(SIZE as u64);
         (0..rows.height).try_for_each(|row| self.device.check_range(start(row), row_bytes))?;
-        self.in_order(queue, move |device| {
-            (0..rows.height).try_for_each(|row| device.fill(start(row), &element, rows.width))
-        })
+        let fill_row = move |row| self.device.fill(start(row), &element, rows.width);
+        let fill = move || (0..rows.height).try_for_each(fill_row);
+        self.in_order(queue, self.on_behalf_of_caller(fill))
     }
 
     /// On an idle queue the work is done now and its error returned. Later, no caller is there
@@ -96,13 +97,13 @@ impl Core {
     fn in_order(
         &'static self,
         queue: &Arc<Queue>,
-        work: impl FnOnce(&Device) -> Result<(), MemoryError> + Send + 'static,
+        work: impl FnOnce() -> Result<(), MemoryError> + Send + 'static,
     ) -> Result {
         if queue.end().is_reached() {
-            return Ok(work(&self.device)?);
+            return Ok(work()?);
         }
         queue.submit(move || {
-            if let Err(error) = work(&self.device) {
+            if let Err(error) = work() {
                 self.stop(
                     FAULT_STATUS,
                     format!("a queued copy, fill or free failed: {error}"),

@@ -10,12 +10,14 @@
 
 mod code;
 pub mod directive;
+pub mod tasks;
 
 pub use code::host_code;
 
 /// The preloaded library's services.
 pub struct Preloaded {
     pub directives: &'static dyn directive::Directives,
+    pub tasks: &'static dyn tasks::Tasks,
 }
 
 impl Preloaded {

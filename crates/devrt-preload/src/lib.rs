@@ -12,10 +12,12 @@
 mod callers;
 mod directive;
 mod next;
+mod tasks;
 
 use devrt_hooks::Preloaded;
 
 #[unsafe(no_mangle)]
 static DEVRT_PRELOADED: Preloaded = Preloaded {
     directives: &directive::Wrapped,
+    tasks: &tasks::Wrapped,
 };
