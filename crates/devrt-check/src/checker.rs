@@ -19,6 +19,12 @@ pub trait Sink: Send + Sync {
     fn refuse(&self, reason: String) -> !;
 }
 
+/// Looks at the device's memory, with no event for observers.
+pub trait DeviceBytes: Send + Sync {
+    /// `false` if the bytes are not all there.
+    fn peek(&self, address: u64, bytes: &mut [u8]) -> bool;
+}
+
 pub struct Checker {
     pub mappings: Arc<Mappings>,
     pub order: Arc<Order>,
@@ -27,8 +33,8 @@ pub struct Checker {
 }
 
 impl Checker {
-    pub fn new(sink: Arc<dyn Sink>, seed: Option<u64>) -> Self {
-        let mappings = Arc::new(Mappings::new(sink.clone()));
+    pub fn new(sink: Arc<dyn Sink>, device: Arc<dyn DeviceBytes>, seed: Option<u64>) -> Self {
+        let mappings = Mappings::new(sink.clone(), device);
         let order = Arc::new(Order::new(sink.clone(), mappings.clone()));
         order.listen();
         let races = Races::new(sink.clone(), mappings.clone(), order.clone(), seed);

@@ -13,6 +13,6 @@ mod order;
 mod race;
 mod unwritten;
 
-pub use checker::{Checker, Sink};
+pub use checker::{Checker, DeviceBytes, Sink};
 pub use mappings::{Direction, HostCopy, KernelWrites, Watcher};
 pub use order::Request;

@@ -1,10 +1,19 @@
 //! Copies between the device and the host's own memory, which are done at once.
 
-use devrt_check::{Direction, HostCopy};
+use devrt_check::{DeviceBytes, Direction, HostCopy};
 use devrt_emulator::MemoryError;
 
 use crate::error::Result;
 use crate::process::Core;
+
+/// The bytes of the process's one device, which is made after its checker.
+pub struct OfCore;
+
+impl DeviceBytes for OfCore {
+    fn peek(&self, address: u64, bytes: &mut [u8]) -> bool {
+        Core::get().device.peek(address, bytes).is_ok()
+    }
+}
 
 impl Core {
     pub fn write(&self, to: u64, from: &[u8]) -> Result {

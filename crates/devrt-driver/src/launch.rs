@@ -28,7 +28,12 @@ impl Core {
     pub fn launch(&'static self, request: Request, queue: &Arc<Queue>) -> Result {
         self.first_launch
             .call_once(|| self.record(&Event::Launched));
-        queue.submit(self.on_behalf_of_caller(move || self.execute(&request)))
+        let checker = self.checker.as_ref();
+        let region = checker.and_then(|it| it.mappings.launching(request.kernel.name()));
+        queue.submit(self.on_behalf_of_caller(move || {
+            region.into_iter().for_each(|region| region.enter());
+            self.execute(&request)
+        }))
     }
 
     /// Lets the checker know who asked for `work`, whichever thread does it.

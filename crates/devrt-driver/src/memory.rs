@@ -52,6 +52,7 @@ impl Core {
     }
 
     pub fn free_in_order(&'static self, address: u64, queue: &Arc<Queue>) -> Result {
+        (self.checker.as_ref()).inspect(|checker| checker.mappings.freeing(address));
         self.in_order(queue, move || self.device.free(address))
     }
 

@@ -13,6 +13,7 @@ use nix::sys::signal::{SigHandler, Signal, signal};
 
 use crate::console;
 use crate::findings::{self, ToJournal};
+use crate::host_copy::OfCore;
 use crate::queue::{Queue, Queues};
 use crate::session::{self, FAULT_STATUS, Session, Settings};
 use crate::sync::lock;
@@ -59,7 +60,7 @@ impl Core {
         });
         let checker = session
             .checks
-            .then(|| Checker::new(Arc::new(ToJournal), settings.seed));
+            .then(|| Checker::new(Arc::new(ToJournal), Arc::new(OfCore), settings.seed));
         let observers = checker.as_ref().map_or(Vec::new(), Checker::observers);
         Self {
             memory_bytes: options.memory_bytes,
@@ -108,6 +109,12 @@ impl Core {
         status: u8,
         report: impl Display,
     ) -> ! {
+        // A refusal may come from within the checker, with its locks held.
+        let checker = self
+            .checker
+            .as_ref()
+            .filter(|_| kind == RecordKind::Stopped);
+        checker.inspect(|checker| checker.mappings.flush());
         static FIRST_REPORT: Mutex<()> = Mutex::new(());
         let _held_until_exit = lock(&FIRST_REPORT);
         console::report("error", report);

@@ -165,6 +165,14 @@ impl Device {
     }
 
     pub fn read(&self, address: u64, bytes: &mut [u8]) -> Result<(), MemoryError> {
+        self.peek(address, bytes)?;
+        self.memory
+            .tell_copied(None, Some(address), bytes.len() as u64);
+        Ok(())
+    }
+
+    /// The same, but observers do not hear of it, so they may use it themselves.
+    pub fn peek(&self, address: u64, bytes: &mut [u8]) -> Result<(), MemoryError> {
         pieces([address], bytes.len() as u64).try_for_each(|piece| {
             let bytes = &mut bytes[piece.start as usize..piece.end as usize];
             self.memory
@@ -172,10 +180,7 @@ impl Device {
                     // SAFETY: `with_bytes` vouches for this many bytes; `copy_to` allows overlap.
                     unsafe { source.copy_to(bytes.as_mut_ptr(), bytes.len()) }
                 })
-        })?;
-        self.memory
-            .tell_copied(None, Some(address), bytes.len() as u64);
-        Ok(())
+        })
     }
 
     pub fn copy(&self, to: u64, from: u64, bytes: u64) -> Result<(), MemoryError> {

@@ -26,6 +26,9 @@ pub trait Directives: Sync {
 /// Each method is called on the directive's thread, and does nothing by default.
 #[expect(unused_variables, reason = "the names are documentation")]
 pub trait Listener: Send + Sync {
+    /// The program has reached a `nowait` directive, which a task will carry out later.
+    fn deferring(&self) {}
+
     fn began(&self, directive: &Arc<Directive>) {}
 
     /// A user-defined mapper has named a part of an item, which the host library has yet to use.
@@ -129,8 +132,9 @@ impl Item {
 #[derive(Debug)]
 pub struct Variable {
     pub start: u64,
-    /// Its bytes before any constructor ran.
-    pub initial: Vec<u8>,
+    pub bytes: u64,
+    /// Its value before any constructor ran, as pieces with their offsets. The rest is zero.
+    pub initial: Vec<(usize, Box<[u8]>)>,
 }
 
 /// A frame on a host thread's stack. It has ended once `slot` holds something else.

@@ -56,8 +56,9 @@ pub fn merge(records: impl IntoIterator<Item = Record>) -> Vec<Entry> {
             lines.truncate(2);
             lines.sort();
         }
-        // With no place, only the words tell two apart.
-        let words = lines.is_empty().then(|| finding.message.clone());
+        // With no place, only the words tell two apart. One directive may waste a copy each way.
+        let words =
+            (lines.is_empty() || finding.rule == Rule::Transfer).then(|| finding.message.clone());
         let key = (kind, finding.rule, finding.variable.clone(), lines, words);
         let index = *indices.entry(key).or_insert(entries.len());
         match entries.get_mut(index) {

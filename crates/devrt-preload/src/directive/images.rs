@@ -97,9 +97,16 @@ impl Descriptor {
             let variables = entries.into_iter().filter_map(|(symbol, address, bytes)| {
                 (bytes > 0 && !address.is_null()).then_some(())?;
                 let symbol = names::string(symbol)?.to_str().ok()?.to_owned();
-                let initial = sparse_copy(slice::from_raw_parts(address, bytes as usize));
+                let initial = nonzero_pages(slice::from_raw_parts(address, bytes as usize));
                 let start = address as u64;
-                Some((symbol, Arc::new(Variable { start, initial })))
+                Some((
+                    symbol,
+                    Arc::new(Variable {
+                        start,
+                        bytes,
+                        initial,
+                    }),
+                ))
             });
             variables.collect()
         }
@@ -115,14 +122,10 @@ impl Descriptor {
     }
 }
 
-/// Pages of zeros, which is what large variables start as, take no memory in the copy.
-fn sparse_copy(bytes: &[u8]) -> Vec<u8> {
+/// Large variables mostly start as zeros.
+fn nonzero_pages(bytes: &[u8]) -> Vec<(usize, Box<[u8]>)> {
     const PAGE: usize = 4096;
-    let mut copy = vec![0; bytes.len()];
-    for (to, from) in copy.chunks_mut(PAGE).zip(bytes.chunks(PAGE)) {
-        if from != &[0; PAGE][..from.len()] {
-            to.copy_from_slice(from);
-        }
-    }
-    copy
+    let pages = (0..).step_by(PAGE).zip(bytes.chunks(PAGE));
+    let pages = pages.filter(|(_, page)| *page != &[0; PAGE][..page.len()]);
+    pages.map(|(offset, page)| (offset, page.into())).collect()
 }

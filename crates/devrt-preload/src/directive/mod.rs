@@ -58,6 +58,11 @@ fn listeners() -> impl DoubleEndedIterator<Item = &'static dyn Listener> {
     LISTENERS.iter().filter_map(|it| Some(&**it.get()?))
 }
 
+/// For the wrapper that sees the task of a `nowait` directive made.
+pub fn deferring() {
+    listeners().for_each(|listener| listener.deferring());
+}
+
 /// What the host library asks of itself meanwhile is part of the same directive.
 fn carry_out<T>(describe: impl FnOnce() -> Directive, call: impl FnOnce() -> T) -> T {
     if listeners().next().is_none() || !CURRENT.get().is_null() {

@@ -167,6 +167,7 @@ extern "C" fn __kmpc_omp_target_task_alloc(
     let next = next!(
         __kmpc_omp_target_task_alloc: extern "C" fn(_, i32, i32, _, _, _, i64) -> *mut Task
     );
+    crate::directive::deferring();
     let allocate = || next(ident, thread, flags, bytes, shared_bytes, routine, device);
     allocated(as_actor(None, allocate), flags, true)
 }

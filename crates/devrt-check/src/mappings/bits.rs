@@ -1,0 +1,114 @@
+//! A bit for each byte of a mapping, which the threads of a launch share.
+
+use std::ops::Range;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+
+pub struct Bits(Box<[AtomicU64]>);
+
+/// Pages that stay zero take no memory.
+pub fn zeros(count: usize) -> Box<[AtomicU64]> {
+    // SAFETY: zero is a valid number.
+    unsafe { Box::new_zeroed_slice(count).assume_init() }
+}
+
+/// The number of each word that a range of bits touches, and its bits of that range.
+#[inline]
+pub fn words(bits: Range<usize>) -> impl Iterator<Item = (usize, u64)> {
+    let end = if bits.is_empty() {
+        0
+    } else {
+        bits.end.div_ceil(64)
+    };
+    (bits.start / 64..end).map(move |word| {
+        let below = bits.start.saturating_sub(word * 64);
+        let above = (word * 64 + 64).saturating_sub(bits.end);
+        (word, u64::MAX << below & u64::MAX >> above)
+    })
+}
+
+/// For each 64 bytes, those that differ.
+pub fn differences<'a>(one: &'a [u8], other: &'a [u8]) -> impl Iterator<Item = u64> + 'a {
+    one.chunks(64).zip(other.chunks(64)).map(|(one, other)| {
+        let ((ones, one_rest), (others, other_rest)) = (one.as_chunks(), other.as_chunks());
+        let rest = one_rest.iter().zip(other_rest).rev();
+        let rest = rest.fold(0, |bits, (a, b)| bits << 1 | u64::from(a != b));
+        ones.iter().zip(others).rev().fold(rest, |bits, (&a, &b)| {
+            bits << 8 | nonzero_bytes(u64::from_le_bytes(a) ^ u64::from_le_bytes(b))
+        })
+    })
+}
+
+/// The sum sets the top bit of each such byte, and the product gathers those eight.
+fn nonzero_bytes(word: u64) -> u64 {
+    const LOW: u64 = 0x7f7f_7f7f_7f7f_7f7f;
+    let tops = (((word & LOW) + LOW) | word) & !LOW;
+    (tops >> 7).wrapping_mul(0x0102_0408_1020_4080) >> 56
+}
+
+impl Bits {
+    pub fn new(bits: usize) -> Self {
+        Self(zeros(bits.div_ceil(64)))
+    }
+
+    #[inline]
+    pub fn word(&self, word: usize) -> u64 {
+        self.0[word].load(Relaxed)
+    }
+
+    #[inline]
+    pub fn set_in(&self, word: usize, bits: u64) {
+        if self.word(word) & bits != bits {
+            self.0[word].fetch_or(bits, Relaxed);
+        }
+    }
+
+    #[inline]
+    pub fn clear_in(&self, word: usize, bits: u64) {
+        if self.word(word) & bits != 0 {
+            self.0[word].fetch_and(!bits, Relaxed);
+        }
+    }
+
+    /// Whole words need no costly read-modify-write.
+    #[inline]
+    pub fn set(&self, bits: Range<usize>) {
+        words(bits).for_each(|(word, bits)| match bits {
+            u64::MAX => self.0[word].store(bits, Relaxed),
+            _ => self.set_in(word, bits),
+        })
+    }
+
+    pub fn clear(&self, bits: Range<usize>) {
+        words(bits).for_each(|(word, bits)| match bits {
+            u64::MAX if self.word(word) != 0 => self.0[word].store(0, Relaxed),
+            _ => self.clear_in(word, bits),
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_range_is_cut_into_words() {
+        let cut = |bits| Vec::from_iter(words(bits));
+        assert_eq!(cut(4..8), [(0, 0xf0)]);
+        assert_eq!(cut(62..129), [(0, 3 << 62), (1, u64::MAX), (2, 1)]);
+        assert_eq!(cut(64..128), [(1, u64::MAX)]);
+        assert_eq!(cut(5..5), []);
+    }
+
+    #[test]
+    fn each_differing_byte_gets_its_own_bit() {
+        let one = Vec::from_iter((0..141).map(|_| fastrand::u8(..)));
+        for (byte, bit) in (0..141).flat_map(|byte| (0..8).map(move |bit| (byte, bit))) {
+            let mut other = one.clone();
+            other[byte] ^= 1 << bit;
+            let mut expected = [0; 3];
+            expected[byte / 64] = 1 << (byte % 64);
+            assert_eq!(Vec::from_iter(differences(&one, &other)), expected);
+        }
+    }
+}
