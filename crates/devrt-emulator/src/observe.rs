@@ -163,6 +163,8 @@ pub struct Accessed<'e> {
     pub access: &'e Access,
     /// Where the addresses turned out to lie.
     pub region: Region,
+    /// Whether all lanes store one value at one address. Only a vector's first element is looked at.
+    pub stores_one_value: bool,
     pub(crate) addresses: Addresses<'e>,
     /// How far into the vector `addresses` point.
     pub(crate) lead: u64,

@@ -75,6 +75,7 @@ pub fn join<P: Platform>(member: Role, fill: impl Fn(&State)) {
             && status == FREE
             && LOOP_STATUS.replace::<P>(all, all | FILLING << shift(member))
         {
+            P::fence_block();
             place(member).members_gone.set(0);
             fill(state(member));
             P::fence_block();
@@ -118,6 +119,8 @@ pub fn leave<P: Platform>(member: Role) -> Role {
     P::fence_block();
     let gone = count_off::<P>(member, P::active_lanes(), &place(member).members_gone);
     if gone + 1 == member.team_size::<P>() {
+        // With that in `join`, this orders all members' use of the place before its next filling.
+        P::fence_block();
         LOOP_STATUS.fetch_add::<P>((ready(member) << shift(member)).wrapping_neg());
     }
     member.after_loop()

@@ -23,6 +23,35 @@ pub enum Subject {
     Unknown(u64),
 }
 
+impl Subject {
+    pub fn name(&self) -> Option<&str> {
+        match self {
+            Self::Named { name, .. } => Some(name),
+            _ => None,
+        }
+    }
+
+    pub fn called(name: String) -> Self {
+        Self::Named {
+            name,
+            bytes: None,
+            offset: 0,
+        }
+    }
+}
+
+pub fn blame_clang(finding: Finding) -> Finding {
+    finding
+        .note(
+            "this race is clang's: it converted the kernel to SPMD, so that all threads run the \
+             sequential code, and does not have them wait before thread 0 writes",
+        )
+        .help(
+            "build with the `devrt.cfg` of `devrt build`, whose plugin cures it, or add \
+             `-mllvm -openmp-opt-disable-spmdization`",
+        )
+}
+
 #[derive(Clone, Copy)]
 pub enum Mistake {
     /// Threads each read a value and write a new one.
@@ -42,7 +71,8 @@ pub enum Mistake {
 }
 
 impl Mistake {
-    pub fn guess(race: &Race, _subject: &Subject, clocks: &Clocks, habits: Habits) -> Self {
+    /// `is_update` if the write's code shows that it read the same place first.
+    pub fn guess(race: &Race, clocks: &Clocks, habits: Habits, is_update: bool) -> Self {
         let ([old, new], [old_thread, new_thread]) = (race.records, race.threads);
         let (block, kinds) = (old.stamp.block(), [old, new].map(|it| it.stamp.kind()));
         let is_within_team = block == clocks.block;
@@ -54,7 +84,7 @@ impl Mistake {
                 && it.bytes >> race.byte & 1 != 0
                 && it.threads.at(race.byte).contains(&new_thread)
         };
-        let is_update = kinds[1] == Kind::Write && race.history.iter().any(was_read);
+        let is_update = is_update || kinds[1] == Kind::Write && race.history.iter().any(was_read);
         match kinds {
             _ if !is_within_team && habits.takes_locks => Self::LockBetweenTeams,
             _ if kinds.iter().any(|kind| kind.is_atomic()) => Self::PartlyAtomic,

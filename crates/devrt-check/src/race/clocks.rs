@@ -21,6 +21,11 @@ pub struct Clocks {
     group_floors: [Time; MOST_GROUPS],
     /// What all threads know besides.
     common: View,
+    /// What other blocks had released to threads that have since met others. A fence by any thread
+    /// acquires it: CUDA's usual reduction has one thread count the blocks, and then all fence.
+    offered: View,
+    /// The groups in which a thread has been offered something by another block.
+    offered_groups: u32,
     thread_count: usize,
     /// Empty until one is needed.
     threads: Vec<Thread>,
@@ -127,6 +132,34 @@ impl Clocks {
         }
     }
 
+    fn pass_on_offers(&mut self, groups: u32) {
+        for group in members((self.offered_groups & groups).into()) {
+            for thread in self.threads.iter().skip(group * GROUP).take(GROUP) {
+                self.offered.join(&thread.offered.device);
+            }
+        }
+        self.offered_groups &= !groups;
+    }
+
+    /// The time to remember an atomic access by. Whoever acquires what the thread released at its
+    /// last fence has seen that access or a later one, which orders it too.
+    pub fn time_of_atomic(&self, thread: usize) -> Time {
+        let fence = self
+            .threads
+            .get(thread)
+            .and_then(|it| it.fenced.block.as_ref());
+        let before = fence.map(|fence| fence.time - 1);
+        before
+            .filter(|&time| time >= self.floor)
+            .unwrap_or(self.now)
+    }
+
+    /// Whether `lanes` are all that their group has.
+    pub fn is_whole_group(&self, first_thread: usize, lanes: u64) -> bool {
+        let half = lanes.trailing_zeros() as usize / GROUP;
+        (lanes >> (half * GROUP)) as u32 == self.all_of(first_thread / GROUP + half)
+    }
+
     /// The threads that a group has.
     fn all_of(&self, group: usize) -> u32 {
         let count = self.thread_count.saturating_sub(group * GROUP).min(GROUP);
@@ -140,6 +173,7 @@ impl Clocks {
     /// The threads of the `senders` groups have arrived at a barrier, at which those of the
     /// `receivers` waited. Threads that have ended count as having arrived at a barrier for all.
     pub fn pass_barrier(&mut self, senders: u32, receivers: u32, is_for_all: bool) {
+        self.pass_on_offers(senders);
         let everyone = ((1u64 << self.group_count()) - 1) as u32;
         if !is_for_all && receivers != everyone {
             let whole = |groups: u32| members(groups.into()).map(|group| (group, u32::MAX));
@@ -156,6 +190,7 @@ impl Clocks {
     /// The lanes of one warp have waited for each other.
     pub fn meet(&mut self, first_thread: usize, lanes: u64) {
         let group = first_thread / GROUP;
+        self.pass_on_offers(if lanes >> GROUP == 0 { 1 } else { 3 } << group);
         if lanes == self.all_of(group).into() && self.knowing_groups >> group & 1 == 0 {
             self.group_floors[group] = self.tick();
         } else if !lanes.is_power_of_two() {
@@ -222,6 +257,7 @@ impl Clocks {
                 let mut news = std::mem::take(&mut offered.block);
                 if scope > Scope::Block {
                     news.join(&std::mem::take(&mut offered.device));
+                    news.join(&self.offered);
                 }
                 self.learn(thread, &news);
             }
@@ -248,8 +284,9 @@ impl Clocks {
         }
         if acquires(order) && scope > Scope::Block {
             self.learn(thread, views.device);
-        } else {
+        } else if !views.device.is_empty() {
             self.thread(thread).offered.device.join(views.device);
+            self.offered_groups |= 1 << (thread / GROUP);
         }
     }
 

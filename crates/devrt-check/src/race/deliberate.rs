@@ -3,13 +3,30 @@
 //! A runtime is checked like any other code. Making these accesses atomic would keep the optimiser
 //! from deleting them in the many kernels that do not need them.
 
-/// Each with the reason why its race does no harm.
-const OURS: [(&str, &str); 1] = [(
+/// Each is stored with one value by many threads, so that none has to wait for another.
+const OURS: [&str; 10] = [
+    // Each thread of a launch stores its key. One that reads another launch's takes the slower way.
     "__devrt_STARTED_LAUNCHES",
-    "all threads of a launch store the same key; a thread that reads another's only takes the slower way",
-)];
+    // Each thread stores it with its own role, and so before it reads it.
+    "__devrt_ROLE_SOURCE",
+    // All threads change it alike, between two barriers.
+    "__devrt_BLOCK_ROLE",
+    // Each thread clears it on entering the kernel; a barrier comes before the first loop.
+    "__devrt_LOOP_STATUS",
+    // Each member clears it when a smaller team forms; a barrier follows.
+    "__devrt_ARRIVALS",
+    // Whoever starts a nested region or a task describes the outermost team, which all see alike.
+    "__devrt_TEAM_SIZE",
+    "__devrt_TEAM_LIMIT",
+    // Whoever first uses its row of a table stores the table's address, which is a constant.
+    "__devrt_CONTROLS_IN_USE",
+    "__devrt_SCOPES_IN_USE",
+    // Each thread that will read it stores the kernel's argument.
+    "__devrt_LAUNCH",
+];
 
 pub fn is_deliberate(variable: &str) -> bool {
-    // A private variable gets a suffix where each source file has its own.
-    OURS.iter().any(|(name, _)| variable.starts_with(name))
+    // Copies of a variable get a suffix.
+    let name = variable.split("_$_").next().unwrap_or(variable);
+    OURS.contains(&name)
 }

@@ -11,7 +11,7 @@ use devrt_emulator::{KernelObserver, Origin, Region};
 use devrt_simt::{Order, Scope, Update};
 use fastrand::Rng;
 
-use super::block::Block;
+use super::block::{Block, Habits};
 use super::clocks::{Clocks, Scoped, acquires, members};
 use super::deliberate::is_deliberate;
 use super::history::{Judge, Race};
@@ -43,6 +43,9 @@ pub struct Follower<'r> {
     /// By instruction, which mostly keeps to one allocation.
     recent_shadows: [Option<Arc<Shadow>>; RECENT_SHADOWS],
     reporter: Reporter<'r>,
+    /// Whether the current access may be one that clang has left to all threads of a converted kernel,
+    /// as it does with copies of structures. They store the same bytes, which does no harm.
+    is_repeated_by_all: bool,
     /// With a seed.
     random: Option<Rng>,
 }
@@ -59,6 +62,7 @@ impl<'r> Follower<'r> {
             shared_variables: launched.shared_variables.iter().map(named).collect(),
             recent_shadows: [const { None }; RECENT_SHADOWS],
             reporter: Reporter::new(races, launch.clone()),
+            is_repeated_by_all: false,
             random: races.seed.map(Rng::with_seed),
             launch,
         }
@@ -82,7 +86,10 @@ impl<'r> Follower<'r> {
         let record = Record {
             bytes,
             stamp,
-            time: clocks.now,
+            time: match stamp.kind().is_atomic() {
+                true => clocks.time_of_atomic(threads.at(0)[0]),
+                false => clocks.now,
+            },
             threads,
         };
         let (launch, reporter) = (&*self.launch, &mut self.reporter);
@@ -93,6 +100,7 @@ impl<'r> Follower<'r> {
             memory,
             chunk: address - address % CHUNK,
             habits: *habits,
+            is_repeated_by_all: self.is_repeated_by_all,
         };
         if region == Region::Shared {
             let (name, is_deliberate) = &self.shared_variables[place_in_shared_memory(address).0];
@@ -234,7 +242,10 @@ impl KernelObserver for Follower<'_> {
             Action::Read => Kind::Read,
             _ => Kind::Write,
         };
-        let stamp = self.stamp(&event.site, kind);
+        let (site, stamp) = (&event.site, self.stamp(&event.site, kind));
+        self.is_repeated_by_all = event.stores_one_value
+            && self.launch.is_converted
+            && (self.block.clocks).is_whole_group(site.first_thread as usize, site.lanes);
         record::each_chunk(
             event,
             #[inline(always)]
@@ -330,7 +341,8 @@ struct InLaunch<'a, 'r> {
     reporter: &'a mut Reporter<'r>,
     memory: Memory<'a>,
     chunk: u64,
-    habits: super::block::Habits,
+    habits: Habits,
+    is_repeated_by_all: bool,
 }
 
 impl Judge for InLaunch<'_, '_> {
@@ -351,6 +363,10 @@ impl Judge for InLaunch<'_, '_> {
 
     #[cold]
     fn found(&mut self, race: &Race) {
+        let [old, new] = race.records.map(|it| it.stamp);
+        if self.is_repeated_by_all && old == new {
+            return;
+        }
         let address = self.chunk + u64::from(race.byte);
         (self.reporter).between_threads(race, address, &self.memory, self.clocks, self.habits);
     }

@@ -13,6 +13,7 @@
 //! In one way it is stricter, as OpenMP is: `critical` and locks order nothing between teams.
 
 mod advice;
+mod assigned;
 mod block;
 mod clocks;
 mod code;

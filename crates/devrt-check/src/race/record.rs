@@ -114,6 +114,10 @@ impl Threads {
         self.stride != 0 || self.phase == 0
     }
 
+    pub fn share_an_address(self) -> bool {
+        self.stride == 0
+    }
+
     /// The first and last thread of a byte.
     pub fn at(self, byte: u32) -> [usize; 2] {
         let first = i32::from(self.first);

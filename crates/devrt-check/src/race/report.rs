@@ -4,16 +4,18 @@ use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
 use devrt_emulator::{Extent, Origin, demangled};
-use devrt_finding::{Finding, Location, Rule};
+use devrt_finding::{Finding, Location};
+use devrt_simt::Body;
 use rustc_hash::FxHashMap;
 
-use super::advice::{Mistake, Subject};
+use super::advice::{self, Mistake, Subject};
 use super::block::Habits;
 use super::clocks::Clocks;
+use super::code::Use;
 use super::history::Race;
 use super::record::{self, CHUNK, Kind, Record};
 use super::timeline::{Launch, Transfer};
-use super::{Races, code, lock};
+use super::{Races, assigned, code, lock};
 
 /// Where a race lies.
 pub enum Memory<'m> {
@@ -64,10 +66,21 @@ fn doing(launch: &Launch, record: Record, thread: usize) -> String {
     )
 }
 
-fn is_added_by_compiler(launch: &Launch, record: Record) -> bool {
-    let (function, instruction) = launch.place_of(record.stamp.site());
+/// A load that LLVM has moved has no line of its own, and is given that of some other code.
+fn is_added_by_compiler(launch: &Launch, record: Record, subject: &Subject) -> bool {
+    let site = record.stamp.site();
+    let is_named = || {
+        let name = subject.name();
+        name.is_some_and(|name| assigned::is_named_at(&launch.location_of(site), name))
+    };
+    let is_moved = |body: &Body, load| match code::use_of(body, load) {
+        Use::Certain => false,
+        Use::OnSomePaths => !is_named(),
+        Use::IfChosen => true,
+    };
     record.stamp.kind() == Kind::Read
-        && code::is_added_by_compiler(&launch.program.functions[function.0], instruction)
+        && (launch.ask(site, code::is_first_guess)
+            || record.threads.share_an_address() && launch.ask(site, is_moved))
 }
 
 impl<'r> Reporter<'r> {
@@ -114,33 +127,43 @@ impl<'r> Reporter<'r> {
                 true => launch.clone(),
                 false => lock(&this.races.timeline).with_block(old.stamp.block())?,
             };
-            if is_added_by_compiler(&earlier, old) || is_added_by_compiler(&launch, new) {
+            let places = [(&earlier, old), (&launch, new)]
+                .map(|(launch, record)| launch.location_of(record.stamp.site()));
+            let writer = usize::from(new.stamp.kind().writes());
+            let subject = match this.subject(address, memory) {
+                named @ Subject::Named { .. } => named,
+                unnamed => assigned::variable(&places[writer], &places[1 - writer])
+                    .map_or(unnamed, Subject::called),
+            };
+            if is_added_by_compiler(&earlier, old, &subject) || is_added_by_compiler(&launch, new, &subject) {
                 return None;
             }
-            let subject = this.subject(address, memory);
+            let write = race.records[writer].stamp.site();
             let mistake = match this.mistakes.get(&address) {
                 _ if !is_of_launch => Mistake::UnorderedRegions,
                 Some(&known) => known,
-                None => Mistake::guess(race, &subject, clocks, habits),
+                None => Mistake::guess(race, clocks, habits, launch.ask(write, code::is_update)),
             };
             if is_of_launch && [old, new].iter().all(|it| it.stamp.kind() == Kind::Write) {
                 this.mistakes.insert(address, mistake);
             }
+            let is_within_team = old.stamp.block() == new.stamp.block();
             let who = match is_of_launch {
                 false => "two target regions",
-                true if old.stamp.block() != new.stamp.block() => "threads of two teams",
-                true => "two threads",
+                true if is_within_team => "two threads",
+                true => "threads of two teams",
             };
-            let mut finding = mistake
-                .finding(who, &subject)
-                .mention(
-                    launch.location_of(new.stamp.site()),
-                    doing(&launch, new, race.threads[1]),
-                )
-                .mention(
-                    earlier.location_of(old.stamp.site()),
-                    doing(&earlier, old, race.threads[0]),
-                );
+            let [old_place, new_place] = places;
+            let mut finding = (mistake.finding(who, &subject))
+                .mention(new_place, doing(&launch, new, race.threads[1]))
+                .mention(old_place, doing(&earlier, old, race.threads[0]));
+            if is_within_team
+                && launch.is_converted
+                && race.threads[writer] == 0
+                && launch.ask(write, code::is_guarded_write)
+            {
+                finding = advice::blame_clang(finding);
+            }
             if !is_of_launch {
                 for (launch, label) in [(launch, "one region"), (earlier, "the other region")] {
                     finding = with_directive(finding, &launch, label);
@@ -181,10 +204,10 @@ impl<'r> Reporter<'r> {
         let sites = [record.stamp.site().into(), !copy.operation.id];
         self.count(Pair(sites, memory.id()), |this| {
             let launch = &this.launch;
-            if is_added_by_compiler(launch, record) {
+            let subject = this.subject(chunk + u64::from(byte), memory);
+            if is_added_by_compiler(launch, record, &subject) {
                 return None;
             }
-            let subject = this.subject(chunk + u64::from(byte), memory);
             let place = copy.operation.directive.clone();
             let place = place.unwrap_or(Location::Unknown("a copy by the host".into()));
             let verb = if copy.writes { "writes" } else { "reads" };
@@ -220,11 +243,7 @@ impl<'r> Reporter<'r> {
                 offset: address - mapped.addresses.start,
             },
             (_, Some(symbol), _) if is_room_for_locals(symbol) => Subject::Local,
-            (_, Some(symbol), _) => Subject::Named {
-                name: demangled(symbol),
-                bytes: None,
-                offset: 0,
-            },
+            (_, Some(symbol), _) => Subject::called(demangled(symbol)),
             (_, _, Memory::Global(extent)) if extent.origin == Origin::Heap => Subject::Heap,
             _ => Subject::Unknown(address),
         }
@@ -246,7 +265,6 @@ fn is_room_for_locals(symbol: &str) -> bool {
 }
 
 fn with_directive(finding: Finding, launch: &Launch, label: &str) -> Finding {
-    debug_assert_eq!(finding.rule, Rule::Race);
     match &launch.operation.directive {
         Some(directive) => finding.mention(directive.clone(), label),
         None => {

@@ -7,9 +7,10 @@ use std::sync::{Arc, Mutex};
 
 use devrt_emulator::observe::Launched;
 use devrt_finding::Location;
-use devrt_simt::{FunctionId, Program};
+use devrt_simt::{Body, FunctionId, Program};
 
 use super::block::Block;
+use super::code;
 use super::hash::Map;
 use super::weak::LastWrites;
 use crate::location;
@@ -23,6 +24,8 @@ pub struct Launch {
     pub blocks: Range<u64>,
     pub program: Arc<Program>,
     pub kernel: FunctionId,
+    /// Whether clang has converted it from generic mode to SPMD.
+    pub is_converted: bool,
     /// The number, within the program, of each function's first instruction.
     pub first_sites: Vec<u32>,
     /// The blocks of the earlier launches that do not happen before it, in rising order.
@@ -48,9 +51,16 @@ pub struct Transfer {
 }
 
 impl Launch {
-    pub fn place_of(&self, site: u32) -> (FunctionId, u32) {
+    fn place_of(&self, site: u32) -> (FunctionId, u32) {
         let function = self.first_sites.partition_point(|&first| first <= site) - 1;
         (FunctionId(function), site - self.first_sites[function])
+    }
+
+    /// Puts a question about an instruction to its function's code.
+    pub fn ask(&self, site: u32, question: impl FnOnce(&Body, u32) -> bool) -> bool {
+        let (function, instruction) = self.place_of(site);
+        let body = self.program.functions[function.0].body.as_ref();
+        body.is_ok_and(|body| question(body, instruction))
     }
 
     pub fn location_of(&self, site: u32) -> Location {
@@ -119,6 +129,7 @@ impl Timeline {
             operation,
             program: launched.program.clone(),
             kernel: launched.kernel,
+            is_converted: code::is_converted(launched.program, launched.kernel),
             first_sites: first_sites.collect(),
             unordered_blocks,
             settled_blocks: self

@@ -16,7 +16,7 @@ use crate::fault::FaultKind;
 use crate::layout;
 use crate::memory::{Diagnosis, Window};
 use crate::observe::{Accessed, Action, Addresses};
-use crate::value::{Mask, TileMask, first_lane};
+use crate::value::{Mask, TileMask, first_lane, lanes_of, last_lane};
 
 impl Machine<'_, '_> {
     /// Reads for one lane, with no need for alignment, on behalf of another instruction.
@@ -236,8 +236,14 @@ impl Machine<'_, '_> {
         line: Option<Line>,
     ) {
         let site = self.site(Mask::from(lanes) << self.tile_start(), op.instruction);
+        let address = |lane| line.map_or(self.worker.addresses[lane], |line| line.at(lane));
+        let stored = |lane| (address(lane), self.values(op.inputs[2]).lane(lane));
+        let stores_one_value = element.action == Action::Write
+            && region != Region::Local
+            && lanes_of(lanes).all(|lane| stored(lane) == stored(last_lane(lanes)));
         let worker = &mut *self.worker;
         let event = Accessed {
+            stores_one_value,
             site,
             action: element.action,
             access: &element.access,

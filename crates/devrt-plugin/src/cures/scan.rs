@@ -138,9 +138,10 @@ struct Buffer<'m> {
     slot: Type<'m>,
     /// The addresses of its slots that the region computes.
     elements: Vec<Instruction<'m>>,
-    /// After the region: the address of its last slot, and the last write to the variable.
+    /// After the region: the address of its last slot, and the writes to the variable, in order and
+    /// with their addresses.
     total: Instruction<'m>,
-    copied_out: Instruction<'m>,
+    writes: Vec<(Instruction<'m>, Value<'m>)>,
     variable: (Value<'m>, i64),
 }
 
@@ -213,7 +214,8 @@ impl<'m> Scan<'m> {
         let end = self
             .buffers
             .iter()
-            .map(|buffer| buffer.copied_out)
+            .flat_map(|buffer| &buffer.writes)
+            .map(|&(write, _)| write)
             .max_by_key(|&write| position(write));
         let mut end = end.expect("there is a buffer");
         if all_threads_run_it {
@@ -259,7 +261,6 @@ impl<'m> Buffer<'m> {
             .object
             .as_instruction()
             .is_none_or(|one| position(one) < position(storage));
-        let copied_out = writes.last()?.0;
         let variable = (variable.object, variable.offset?);
         is_known_before.then_some(Self {
             storage,
@@ -267,7 +268,7 @@ impl<'m> Buffer<'m> {
             slot,
             elements,
             total,
-            copied_out,
+            writes,
             variable,
         })
     }
@@ -295,6 +296,17 @@ impl<'m> Buffer<'m> {
                 if let [_, reads] = test.successors()[..] {
                     Builder::redirect(test, reads);
                 }
+            }
+        }
+    }
+
+    /// The other threads copy it into their own blocks, which nothing reads.
+    fn leave_total_to_first(&self, is_first: Value<'m>, own_block: Value<'m>) {
+        for &(write, to) in &self.writes {
+            if let Some(offset) = Address::of(to).offset {
+                let at = Builder::before(write);
+                let own = at.constant_offset(own_block, offset - self.variable.1);
+                write.replace_operand(to, at.select(is_first, to, own));
             }
         }
     }
@@ -328,6 +340,9 @@ impl<'m> Buffer<'m> {
         );
         let shared = is_first.map_or(block.value(), |is_first| broadcast(block, is_first, &at));
         let start = at.constant_offset(shared, slot as i64);
+        if let Some(is_first) = is_first.filter(|_| !is_local(self.variable.0)) {
+            self.leave_total_to_first(is_first, block.value());
+        }
 
         self.total
             .set_operand(1, at.binary(Binary::Subtract, iterations, word.constant(1)));
