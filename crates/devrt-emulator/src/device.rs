@@ -347,6 +347,7 @@ impl Device {
                 layout,
                 policy: self.policy,
                 leftovers: &self.leftovers,
+                follows_unwritten: self.memory.follows_unwritten,
             },
             stack_limit: self.stack_limit(),
             has_linked_stack: kernel.stack_bytes().is_some(),

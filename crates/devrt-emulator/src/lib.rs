@@ -26,6 +26,7 @@ pub mod observe;
 mod policy;
 mod schedule;
 mod stats;
+pub mod unwritten;
 mod value;
 mod warning;
 

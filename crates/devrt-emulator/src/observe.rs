@@ -16,6 +16,7 @@ use crate::card::Card;
 use crate::extent::{Extent, Region};
 use crate::launch::Launch;
 use crate::layout;
+use crate::unwritten::{Holder, Tag, UnwrittenResult, Use};
 use crate::value::{Row, TILE};
 
 /// Each method does nothing by default.
@@ -28,6 +29,15 @@ pub trait Observer: Send + Sync {
 
     /// After a copy or a fill that the host asked for, or the loader's of a variable's first value.
     fn copied(&self, copy: &Copied) {}
+
+    /// Whether the device is to follow [unwritten](crate::unwritten) bytes, which slows it down.
+    /// Only the device's own observers are asked, and only once.
+    fn wants_unwritten(&self) -> bool {
+        false
+    }
+
+    /// Just before the [`Self::copied`] of a copy to the host.
+    fn copied_unwritten(&self, result: &UnwrittenResult) {}
 
     fn launch_started(&self, launch: &Launched) {}
 
@@ -78,6 +88,15 @@ pub trait KernelObserver {
 
     /// Only with a seed: `threads` read bytes of a shared variable that their block had not written.
     fn read_unwritten_shared(&mut self, variable: &str, threads: u64) {}
+
+    /// A lane reads bytes that nothing has stored in, which is no mistake yet. The first observer
+    /// to answer gives them their tag; if none does, they count as defined.
+    fn read_unwritten(&mut self, site: &Site, address: u64, holder: Holder) -> Option<Tag> {
+        None
+    }
+
+    /// Here and above, the site of a function without source lines is that of the call.
+    fn used_unwritten(&mut self, site: &Site, tag: Tag, how: Use) {}
 
     fn fenced(&mut self, site: &Site, order: Order, scope: Scope) {}
 

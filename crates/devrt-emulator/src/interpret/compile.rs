@@ -8,13 +8,14 @@ use devrt_simt::{
 use super::code::{Code, Edge, EdgeKind, Ending, Runs, Segment};
 use super::compute::{PickLanes, SetOutput};
 use super::edges::{is_tried_at_once, numbers, shortcut, waiting_segment};
+use super::following::{self, Added};
 use super::known::Known;
-use super::steps::{Handler, Run, Step, accelerated, infallible, plain};
-use super::{accesses, collectives, queries};
+use super::steps::{Form, Handler, Run, Step, accelerated, infallible, plain};
+use super::{accesses, collectives, liveness, queries};
 use crate::card::{BARRIERS, Card, WarpSize};
 use crate::fault::FaultKind;
 use crate::load::Image;
-use crate::machine::{Bank, Element, Operands, Slot};
+use crate::machine::{Bank, Element, Needs, Operands, Slot};
 use crate::observe::Action;
 use crate::value::{Row, Values, first_lane};
 
@@ -25,6 +26,7 @@ const RUN_STEPS: usize = 64;
 pub fn compile(function: FunctionId, body: &Body, image: &Image) -> Code {
     let constant = |index| Values::splat(body.bits(Value::Constant(index)).unwrap_or(0));
     let mut compiler = Compiler {
+        function,
         body,
         image,
         card: &image.card,
@@ -34,10 +36,13 @@ pub fn compile(function: FunctionId, body: &Body, image: &Image) -> Code {
         known: Known::default(),
         instruction: 0,
         transients: body.transients.max(1),
+        follows_unwritten: image.memory.follows_unwritten,
     };
     let mut segments = Vec::new();
+    let needs = compiler.follows_unwritten.then(|| liveness::needs(body));
+    let mut needs = needs.into_iter().flatten();
     for segment in &body.segments {
-        compiler.segment(segment, &mut segments);
+        compiler.segment(segment, needs.next(), &mut segments);
     }
     for index in 0..segments.len() {
         segments[index].shortcuts = segments[index].onward.map(|edge| shortcut(&segments, edge));
@@ -56,19 +61,21 @@ pub fn compile(function: FunctionId, body: &Body, image: &Image) -> Code {
 }
 
 struct Compiler<'c> {
+    function: FunctionId,
     body: &'c Body,
     image: &'c Image,
     card: &'c Card,
     /// The index that each of the body's segments gets.
     numbers: Vec<usize>,
     /// Those of the current segment.
-    steps: Vec<Step>,
+    steps: Vec<(Form, Step)>,
     known: Known,
     /// The body's, and after them the known rows that steps use.
     constants: Vec<Values>,
     instruction: u32,
     /// The body's, and after them those that hold copies of inputs.
     transients: usize,
+    follows_unwritten: bool,
 }
 
 impl Compiler<'_> {
@@ -101,20 +108,43 @@ impl Compiler<'_> {
     }
 
     fn push(&mut self, handler: Handler, inputs: &[Slot], output: Option<&Slot>) {
+        self.push_as(Form::Both, handler, inputs, output);
+    }
+
+    /// Adds steps that follow unwritten bytes, if that is wanted.
+    fn follow(&mut self, steps: impl FnOnce() -> Added, inputs: &[Slot], output: Option<&Slot>) {
+        for (form, handler) in self.follows_unwritten.then(steps).unwrap_or_default() {
+            self.push_as(form, handler, inputs, output);
+        }
+    }
+
+    fn copy(&mut self, from: Slot, to: &Slot) {
+        let kind = Kind::Compute(Operation::Copy);
+        self.follow(|| following::before_op(&kind), &[from], Some(to));
+        self.push(Operation::Copy.apply(SetOutput), &[from], Some(to));
+    }
+
+    fn push_as(&mut self, form: Form, handler: Handler, inputs: &[Slot], output: Option<&Slot>) {
         let op = Operands {
             inputs: std::array::from_fn(|index| *inputs.get(index).unwrap_or(&Slot::UNUSED)),
             output: *output.unwrap_or(&Slot::UNUSED),
             instruction: self.instruction,
         };
-        self.steps.push(Step { handler, op });
+        self.steps.push((form, Step::new(handler, op)));
     }
 
-    fn segment(&mut self, segment: &simt::Segment, segments: &mut Vec<Segment>) {
+    fn segment(
+        &mut self,
+        segment: &simt::Segment,
+        needs: Option<Needs>,
+        segments: &mut Vec<Segment>,
+    ) {
         let (index, mut waiting) = (segments.len() as u32, None);
         self.known = Known::default();
         segment.ops.iter().for_each(|op| self.op(op));
         let ending = self.ending(&segment.ending);
         self.instruction = ending.instruction;
+        self.follow_ending(&segment.ending, &ending);
         let instructions = segment.span.len() as u32;
         let stay = Edge {
             kind: EdgeKind::Ending,
@@ -152,27 +182,53 @@ impl Compiler<'_> {
             }
             _ => [stay; 2],
         };
-        // All tiles of a warp finish a step before any starts the next.
-        let length = if self.card.warp_size == WarpSize::Lanes32 {
-            RUN_STEPS
-        } else {
-            1
-        };
-        let mut steps = self.steps.drain(..).peekable();
-        let runs = std::iter::from_fn(|| {
-            steps
-                .peek()
-                .is_some()
-                .then(|| Run::new(steps.by_ref().take(length).collect()))
-        });
         segments.push(Segment {
-            runs: Runs::new(runs.collect()),
+            runs: Runs::new(self.runs(needs)),
             shortcuts: onward,
             onward,
             span: segment.span.clone(),
             ending,
         });
         segments.extend(waiting);
+    }
+
+    /// Takes the segment's steps.
+    fn runs(&mut self, mut needs: Option<Needs>) -> Vec<Run> {
+        // All tiles of a warp finish a step before any starts the next.
+        let length = if self.card.warp_size == WarpSize::Lanes32 {
+            RUN_STEPS
+        } else {
+            1
+        };
+        let (mut runs, mut steps) = (Vec::new(), self.steps.drain(..).peekable());
+        while steps.peek().is_some() {
+            let mut room = length;
+            let next = std::iter::from_fn(|| {
+                let (form, step) = steps.next_if(|_| room > 0)?;
+                room -= usize::from(form == Form::Both);
+                Some((form, step))
+            });
+            runs.push(if self.follows_unwritten {
+                let start = Step::new(following::start_of_run(needs.take()), Operands::NONE);
+                Run::of_two_forms([(Form::Clean, start)].into_iter().chain(next).collect())
+            } else {
+                Run::new(next.map(|(_, step)| step).collect())
+            });
+        }
+        runs
+    }
+
+    fn follow_ending(&mut self, original: &simt::Ending, ending: &Ending) {
+        let has_lines = |id: FunctionId| !self.image.program.functions[id.0].sources.is_empty();
+        let leaves_source = has_lines(self.function) && !ending.callee.is_some_and(has_lines);
+        if self.follows_unwritten && ending.flow == Flow::Call && leaves_source {
+            self.push(infallible(|machine, op| machine.note_call(op)), &[], None);
+        }
+        if ending.callee.is_none() {
+            let at_once = is_tried_at_once(original, self.card);
+            let steps = || following::before_ending(ending.flow, at_once);
+            self.follow(steps, &ending.inputs, ending.outputs.first());
+        }
     }
 
     fn ending(&mut self, ending: &simt::Ending) -> Ending {
@@ -215,7 +271,7 @@ impl Compiler<'_> {
                 return self.known.learn(op.outputs[0].into(), row);
             }
             let source = self.constant(row);
-            return self.push(Operation::Copy.apply(SetOutput), &[source], outputs.first());
+            return self.copy(source, &outputs[0]);
         }
         let inputs = self.inputs(&op.inputs);
         self.known.forget(op);
@@ -260,7 +316,11 @@ impl Compiler<'_> {
             Kind::Trap => failure(FaultKind::Trap, "trap: the kernel stopped itself"),
             Kind::Missing(ref message) => failure(FaultKind::Unsupported, message),
         };
+        self.follow(|| following::before_op(&op.kind), &inputs, outputs.first());
         self.push(handler, &inputs, outputs.first());
+        if self.follows_unwritten && matches!(op.kind, Kind::Push { .. }) {
+            self.push(following::after_push(), &[], outputs.first());
+        }
     }
 
     /// A step for each element. Its inputs are the base, the index, and the element's operands.
@@ -297,6 +357,8 @@ impl Compiler<'_> {
                 _ => accesses::store(element),
             };
             let inputs = [&address, operands].concat();
+            let steps = || following::before_element(element, update, outputs);
+            self.follow(steps, &inputs, outputs.get(usize::from(index)));
             for handler in handlers {
                 self.push(handler, &inputs, outputs.get(usize::from(index)));
             }
@@ -309,7 +371,7 @@ impl Compiler<'_> {
         for (spare, input) in (self.body.transients..).zip(endangered) {
             let copy = Slot::new(Bank::Transient, spare);
             self.transients = self.transients.max(spare + 1);
-            self.push(Operation::Copy.apply(SetOutput), &[*input], Some(&copy));
+            self.copy(*input, &copy);
             *input = copy;
         }
     }

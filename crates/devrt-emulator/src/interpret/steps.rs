@@ -4,7 +4,8 @@
 //! calls them all. So steps come in *runs*, of which the last returns. Runs are short, since Rust
 //! does not promise that a call in last place becomes a jump.
 //!
-//! Invariant: a handler that goes on is never the last of a [`Run`].
+//! Invariants: a handler that goes on is never the last of a [`Run`], and a step's link leads to a
+//! step of the same run.
 
 use crate::machine::{Machine, Operands, Outcome, Stop};
 use crate::value::for_vectors;
@@ -13,6 +14,23 @@ use crate::value::for_vectors;
 pub struct Step {
     pub handler: Handler,
     pub op: Operands,
+    /// In a run of two forms: how many steps further on the other form has this place.
+    link: i32,
+}
+
+impl Step {
+    pub fn new(handler: Handler, op: Operands) -> Self {
+        let link = 0;
+        Self { handler, op, link }
+    }
+}
+
+/// The forms of a run that a step belongs to. See [`following`](super::following).
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Form {
+    Both,
+    Clean,
+    Careful,
 }
 
 /// A closure, with the code that calls it at hand rather than in a table.
@@ -37,10 +55,38 @@ impl Run {
     pub fn new(mut steps: Vec<Step>) -> Self {
         if steps.last().is_none_or(|step| !step.handler.is_last) {
             let handler = Handler::basic(|_: &mut Machine, _: Cursor| Ok(()), true);
-            steps.push(Step {
-                handler,
-                op: Operands::NONE,
-            });
+            steps.push(Step::new(handler, Operands::NONE));
+        }
+        Self(steps.into())
+    }
+
+    /// The clean form, and after it the careful one, which borrows the handlers that both have.
+    pub fn of_two_forms(steps: Vec<(Form, Step)>) -> Self {
+        let (mut clean, mut careful, mut twins) = (Vec::new(), Vec::new(), Vec::new());
+        for (form, step) in steps {
+            if form == Form::Careful {
+                careful.push(step);
+                continue;
+            }
+            twins.push((form, clean.len(), careful.len()));
+            if form == Form::Both {
+                let borrow = |machine: &mut Machine, at: Cursor| {
+                    at.linked().step().handler.call(machine, at)
+                };
+                let handler = Handler::basic(borrow, step.handler.is_last);
+                careful.push(Step::new(handler, step.op.clone()));
+            }
+            clean.push(step);
+        }
+        let mut steps = Self::new(clean).0.into_vec();
+        let start = steps.len();
+        steps.extend(Self::new(careful).0);
+        for (form, clean, careful) in twins {
+            let link = (start + careful - clean) as i32;
+            steps[clean].link = link;
+            if form == Form::Both {
+                steps[start + careful].link = -link;
+            }
         }
         Self(steps.into())
     }
@@ -67,7 +113,7 @@ impl Cursor {
     #[inline(always)]
     fn step(&self) -> &Step {
         // SAFETY: a cursor is made only for a step of a run that is borrowed meanwhile, and is moved
-        // on only by a handler that is not the last.
+        // on only by a link, or by a handler that is not the last.
         unsafe { &*self.0 }
     }
 
@@ -79,6 +125,11 @@ impl Cursor {
     #[inline(always)]
     fn go_on(self, machine: &mut Machine) -> Result<(), Stopped> {
         Self(self.0.wrapping_add(1)).enter(machine)
+    }
+
+    #[inline(always)]
+    fn linked(self) -> Self {
+        Self(self.0.wrapping_offset(self.step().link as isize))
     }
 
     #[inline(always)]
@@ -193,6 +244,19 @@ pub fn quick<const IS_LAST: bool>(
             false => otherwise.call(machine, at),
         },
         IS_LAST,
+    )
+}
+
+/// For the clean form of a run, which goes on only if the test passes, and else hands over to the
+/// careful one.
+pub fn guard(test: impl Fn(&mut Machine, &Operands) -> bool + Send + Sync + 'static) -> Handler {
+    Handler::accelerated(
+        #[inline(always)]
+        move |machine: &mut Machine, at: Cursor| match test(machine, &at.step().op) {
+            true => at.go_on(machine),
+            false => at.linked().enter(machine),
+        },
+        false,
     )
 }
 

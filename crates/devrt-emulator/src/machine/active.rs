@@ -6,6 +6,7 @@ use super::context::{BlockState, Worker};
 use super::poll::Poll;
 use super::stop::{Outcome, Stop, fault};
 use super::storage::{Bank, Call, Slot, Storage};
+use super::taints::Taints;
 use crate::fault::FaultKind;
 use crate::memory::Stack;
 use crate::observe::{KernelObserver, Site};
@@ -109,6 +110,16 @@ impl<'m, 'a> Machine<'m, 'a> {
     #[inline(always)]
     pub(super) fn stack(&mut self) -> &mut Stack {
         &mut self.storage.tiles[self.tile].stack
+    }
+
+    #[inline(always)]
+    pub fn taints(&self) -> &Taints {
+        &self.storage.tiles[self.tile].taints
+    }
+
+    #[inline(always)]
+    pub(super) fn taints_mut(&mut self) -> &mut Taints {
+        &mut self.storage.tiles[self.tile].taints
     }
 
     #[inline(always)]

@@ -83,7 +83,10 @@ fn print(machine: &mut Machine, op: &Operands, lane: usize) -> Outcome<u64> {
         return Ok(u64::MAX);
     }
     let printed = printf::format(
-        &mut |address, bytes| machine.read_bytes(op, lane, address, bytes),
+        &mut |address, bytes| {
+            machine.check_printed(op, lane, address, bytes.len());
+            machine.read_bytes(op, lane, address, bytes)
+        },
         format,
         arguments,
     )?;

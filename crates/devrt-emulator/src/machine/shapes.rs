@@ -310,7 +310,7 @@ impl Machine<'_, '_> {
 
     /// Lists the addresses, and gives their line if they have one after all.
     #[inline(never)]
-    fn survey(&mut self, op: &Operands, element: &Element) -> Option<Line> {
+    pub(super) fn survey(&mut self, op: &Operands, element: &Element) -> Option<Line> {
         self.list_addresses(op, element);
         let (active, addresses) = (self.active, &self.worker.addresses);
         let (lane, next) = (first_lane(active), first_lane(active & (active - 1)));

@@ -1,50 +1,14 @@
-//! A warp's registers and stacks, and how an op names a register.
+//! A warp's registers and stacks, and the operands of an op.
 
 use devrt_simt::FunctionId;
 
+pub use super::slot::{Bank, Slot};
+use super::taints::Taints;
 use crate::memory::Stack;
 use crate::value::{Mask, Values};
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Bank {
-    /// The registers of the current call.
-    Frame,
-    /// Registers that hold nothing from one segment to the next, so that all calls share them.
-    Transient,
-    Constant,
-}
-
-/// Where an operand is.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Slot {
-    pub bank: Bank,
-    byte_offset: u32,
-}
-
-impl Slot {
-    /// Each function has this one, so it may be read.
-    pub const UNUSED: Self = Self::new(Bank::Transient, 0);
-
-    /// The verifier keeps indices small enough.
-    pub const fn new(bank: Bank, index: usize) -> Self {
-        Self {
-            bank,
-            byte_offset: (index * size_of::<Values>()) as u32,
-        }
-    }
-
-    #[inline(always)]
-    pub fn byte_offset(self) -> usize {
-        self.byte_offset as usize
-    }
-
-    #[inline(always)]
-    pub fn index(self) -> usize {
-        self.byte_offset() / size_of::<Values>()
-    }
-}
-
 /// The output may be an input too.
+#[derive(Clone)]
 pub struct Operands {
     pub inputs: [Slot; 4],
     pub output: Slot,
@@ -78,6 +42,7 @@ pub struct Tile {
     pub registers: Vec<Values>,
     pub transients: Vec<Values>,
     pub stack: Stack,
+    pub taints: Taints,
 }
 
 pub struct Storage {
@@ -95,6 +60,7 @@ impl Storage {
             registers: Vec::new(),
             transients: Vec::new(),
             stack: Stack::new(),
+            taints: Taints::default(),
         };
         Self {
             tiles: (0..tiles).map(tile).collect(),

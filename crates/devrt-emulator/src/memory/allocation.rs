@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::pages::{Fill, Pages};
+use super::shadow::Shadow;
 use super::window::Window;
 use crate::extent::{Extent, Origin, Region};
 
@@ -15,6 +16,8 @@ pub struct Allocation {
     freed: AtomicBool,
     /// `None` if the bytes are borrowed from the host.
     _pages: Option<Arc<Pages>>,
+    /// Only while unwritten bytes are followed.
+    pub shadow: Option<Box<Shadow>>,
 }
 
 // SAFETY: the bytes belong to no thread and are only reached through raw pointers. Threads race on
@@ -71,6 +74,7 @@ impl Allocation {
             },
             freed: AtomicBool::new(false),
             _pages: None,
+            shadow: None,
         }
     }
 

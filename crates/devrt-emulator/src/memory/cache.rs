@@ -39,13 +39,18 @@ impl<'a> Cache<'a> {
     /// The window around an address. Its bytes stay valid until the next call.
     #[inline(always)]
     pub fn window(&mut self, address: u64, instruction: u32) -> Option<&Window> {
+        Some(self.allocation(address, instruction)?.window())
+    }
+
+    #[inline(always)]
+    pub fn allocation(&mut self, address: u64, instruction: u32) -> Option<&Allocation> {
         let hint = instruction as usize % HINTS;
         let mut index = usize::from(self.hints[hint]) % ENTRIES;
         if !self.serves(index, address) {
             index = self.search(address)? % ENTRIES;
             self.hints[hint] = index as u16;
         }
-        Some(self.entries[index].as_ref()?.window())
+        self.entries[index].as_deref()
     }
 
     /// The window that an instruction used last, unless that has been freed.

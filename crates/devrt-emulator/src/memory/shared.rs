@@ -9,6 +9,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use devrt_simt::{POISON, low_bits};
 
 use super::diagnose::{Diagnosis, overrun};
+use super::shadow::Shadow;
 use super::window::Window;
 use crate::card::MAX_SHARED_BYTES;
 use crate::extent::Region;
@@ -62,6 +63,7 @@ pub struct SharedPlan<'a> {
     pub layout: Layout,
     pub policy: Policy,
     pub leftovers: &'a Leftovers,
+    pub follows_unwritten: bool,
 }
 
 pub struct Shared<'a> {
@@ -77,6 +79,8 @@ struct Storage {
     words: Vec<u128>,
     /// For each word, a bit for each byte. Empty unless writes are tracked.
     written: Vec<u16>,
+    /// Only while unwritten bytes are followed.
+    shadow: Option<Box<Shadow>>,
     size: u64,
     offset: usize,
     generation: u64,
@@ -179,6 +183,13 @@ impl<'a> Shared<'a> {
         })
     }
 
+    /// That of a variable which the block has touched.
+    #[inline(always)]
+    pub fn shadow(&self, address: u64) -> Option<&Shadow> {
+        let copy = self.copies.get(layout::shared_variable(address))?;
+        copy.as_ref()?.shadow.as_deref()
+    }
+
     fn prepare(&mut self, index: usize) -> Option<()> {
         let (plan, tracks_writes) = (&self.plan, self.tracks_writes());
         let (size, offset) = match &plan.variables[index] {
@@ -202,6 +213,7 @@ impl<'a> Shared<'a> {
                     0
                 }
             ],
+            shadow: (plan.follows_unwritten).then(|| Box::new(Shadow::unwritten(size))),
             size,
             offset: offset.min(MAX_SHARED_BYTES.into()) as usize,
             generation: 0,
@@ -218,6 +230,9 @@ impl<'a> Shared<'a> {
                 let stale = &plan.leftovers.lock()[copy.offset..][..size as usize];
                 copy.bytes().copy_from_slice(stale);
             }
+        }
+        if let Some(shadow) = &mut copy.shadow {
+            shadow.reset();
         }
         copy.written.fill(0);
         // An atomic on a variable's last byte reads the word around it.

@@ -6,6 +6,7 @@
 use devrt_simt::{Line, Scalar};
 
 use super::diagnose::{Diagnosis, overrun};
+use super::stack_shadow::StackShadow;
 use super::window::Window;
 use crate::extent::Region;
 use crate::fault::FaultKind;
@@ -21,6 +22,8 @@ pub struct Stack {
     pub rows: Vec<Row>,
     /// Whether a lane has used `alloca`.
     pub has_grown: bool,
+    /// Empty unless unwritten bytes are followed.
+    pub shadow: StackShadow,
 }
 
 impl Stack {
@@ -30,6 +33,7 @@ impl Stack {
             tops: Values::splat(0),
             rows: Vec::new(),
             has_grown: false,
+            shadow: StackShadow::default(),
         }
     }
 

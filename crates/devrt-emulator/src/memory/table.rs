@@ -6,6 +6,8 @@ use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 use super::allocation::Allocation;
 use super::pages::{Fill, Pages};
+use super::shadow::Shadow;
+use super::shadow_copies::follow_copy;
 use super::window::pieces;
 use crate::extent::{Extent, Origin};
 use crate::layout;
@@ -35,6 +37,8 @@ pub struct Memory {
     activity: AtomicU64,
     /// They are never called while the table is locked.
     pub observers: Vec<Arc<dyn Observer>>,
+    /// Whether one of them wants that.
+    pub follows_unwritten: bool,
 }
 
 #[derive(Default)]
@@ -50,6 +54,7 @@ pub(super) struct Table {
 impl Memory {
     pub fn new(capacity: u64, observers: Vec<Arc<dyn Observer>>) -> Self {
         Self {
+            follows_unwritten: observers.iter().any(|it| it.wants_unwritten()),
             observers,
             table: RwLock::default(),
             // Leaves addresses to spare, guards included.
@@ -74,6 +79,9 @@ impl Memory {
         };
         let pages = self.charged_pages(size, host_align, &origin, fill)?;
         let mut allocation = Allocation::over(pages, size, origin.clone());
+        if self.follows_unwritten {
+            allocation.shadow = Shadow::of(&origin, size).map(Box::new);
+        }
         let mut table = self.table_mut();
         if !origin.is_on_host() {
             let Some(start) = table.unused_addresses(size, align) else {
@@ -103,6 +111,14 @@ impl Memory {
     }
 
     pub fn tell_copied(&self, to: Option<u64>, from: Option<u64>, bytes: u64) {
+        if self.follows_unwritten {
+            let end = |address: Option<u64>| Some((self.find(address?)?, address?));
+            for result in follow_copy(&end(to), &end(from), bytes) {
+                self.observers
+                    .iter()
+                    .for_each(|it| it.copied_unwritten(&result));
+            }
+        }
         self.observers
             .iter()
             .for_each(|it| it.copied(&Copied { to, from, bytes }));

@@ -105,6 +105,10 @@ impl Warp<'_> {
         (from, sources): (usize, &[Slot]),
         (to, targets): (usize, &[Slot]),
     ) {
+        if self.plan.context.shared.follows_unwritten {
+            let [from, to] = [from, to].map(|frame| self.frames[frame].call.base);
+            self.pass_taints(lanes, (from, sources), (to, targets));
+        }
         let (from, to, live) = (
             &self.frames[from],
             self.frames[to].call.base,

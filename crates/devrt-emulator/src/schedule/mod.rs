@@ -14,6 +14,7 @@ mod probes;
 mod report;
 mod slice;
 mod standstill;
+mod taints;
 mod turns;
 mod waits;
 mod warp;

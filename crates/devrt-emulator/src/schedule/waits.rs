@@ -153,6 +153,7 @@ impl Warp<'_> {
             }
         }
         let width = self.plan.context.image.card.lanes() as usize;
+        self.share_taints(kind, lanes, &operands[1][..width]);
         let results = kind.results(lanes, operands.each_ref().map(|operand| &operand[..width]));
         for index in (0..self.waiting.len()).rev() {
             let group = self.waiting[index];

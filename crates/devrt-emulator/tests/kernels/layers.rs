@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// From the bottom up. Each may import only those before it.
-const LAYERS: [&str; 18] = [
+const LAYERS: [&str; 19] = [
     "value",
     "layout",
     "card",
@@ -15,6 +15,7 @@ const LAYERS: [&str; 18] = [
     "warning",
     "extent",
     "launch",
+    "unwritten",
     "observe",
     "memory",
     "load",

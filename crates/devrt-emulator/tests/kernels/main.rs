@@ -11,6 +11,7 @@ mod observers;
 mod policy;
 mod progress;
 mod rows_and_lines;
+mod unwritten;
 
 use std::num::NonZeroUsize;
 use std::time::{Duration, Instant};

@@ -6,10 +6,12 @@ mod compare;
 mod float;
 mod integer;
 mod lines;
+mod undefined;
 
 pub use apply::{Apply, LaneFunction, LineRule};
 pub use compare::{Comparison, Number, Test};
 pub use float::{Arithmetic, Elementary};
+pub use undefined::Undefined;
 
 use crate::number::{Format, Integer, Line, Round, Scalar, low_bits};
 use apply::{Arity, Evaluate};

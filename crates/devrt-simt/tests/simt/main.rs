@@ -1,4 +1,5 @@
 //! Tests of the IR through its public interface.
 
 mod lines;
+mod undefined;
 mod verifier;

@@ -1,0 +1,97 @@
+//! Tags the reads of one host thread's blocks, and counts their uses.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use devrt_emulator::observe::{Site, Totals};
+use devrt_emulator::unwritten::{Holder, Tag, Use};
+use devrt_emulator::{KernelObserver, Origin};
+use devrt_finding::Location;
+use devrt_simt::{FunctionId, Program};
+
+use super::Unwritten;
+use super::reads::{Object, Read};
+use super::wording::{self, Usage};
+use crate::location;
+
+pub struct Watcher<'w> {
+    checker: &'w Unwritten,
+    program: Arc<Program>,
+    /// By instruction, and by a number for the object.
+    tags: BTreeMap<(FunctionId, u32, u64), Tag>,
+    /// By the number of its tag: the first use of a read, and how many there have been.
+    uses: BTreeMap<u32, (Site, Use, u64)>,
+}
+
+impl<'w> Watcher<'w> {
+    pub fn new(checker: &'w Unwritten, program: Arc<Program>) -> Self {
+        Self {
+            checker,
+            program,
+            tags: BTreeMap::new(),
+            uses: BTreeMap::new(),
+        }
+    }
+
+    fn location(&self, site: &Site) -> Location {
+        location::of_instruction(&self.program, site.function, site.instruction)
+    }
+
+    fn object(&self, address: u64, holder: Holder) -> Object {
+        match holder {
+            Holder::Stack => Object::Stack,
+            Holder::Shared(symbol) => Object::Shared(wording::shared_name(symbol)),
+            Holder::Allocation(extent) if extent.origin == Origin::Heap => Object::Heap,
+            Holder::Allocation(_) => match self.checker.mappings.mapped_at(address) {
+                Some(mapped) if mapped.clause == "private" => Object::Stack,
+                Some(mapped) if !mapped.clause.starts_with("map") => {
+                    Object::Allocated(Some(mapped.directive))
+                }
+                Some(mapped) => Object::Mapped {
+                    name: mapped.name,
+                    clause: mapped.clause,
+                    is_implicit: mapped.is_implicit,
+                    directive: mapped.directive,
+                },
+                None => Object::Allocated(None),
+            },
+        }
+    }
+}
+
+impl KernelObserver for Watcher<'_> {
+    fn read_unwritten(&mut self, site: &Site, address: u64, holder: Holder) -> Option<Tag> {
+        let object = match holder {
+            Holder::Stack => 0,
+            Holder::Shared(symbol) => symbol.as_ptr() as u64,
+            Holder::Allocation(extent) if extent.origin == Origin::Heap => 1,
+            Holder::Allocation(extent) => extent.addresses.start,
+        };
+        let key = (site.function, site.instruction, object);
+        self.tags.get(&key).copied().or_else(|| {
+            let read = Read {
+                location: self.location(site),
+                object: self.object(address, holder),
+            };
+            let tag = self.checker.reads().tag(read);
+            self.tags.insert(key, tag);
+            Some(tag)
+        })
+    }
+
+    fn used_unwritten(&mut self, site: &Site, tag: Tag, how: Use) {
+        let (.., count) = self.uses.entry(tag.0).or_insert((*site, how, 0));
+        *count += u64::from(site.lanes.count_ones());
+    }
+
+    fn finish(self: Box<Self>, _: &Totals) {
+        for (&tag, &(site, how, count)) in &self.uses {
+            let usage = Usage {
+                how,
+                location: Some(self.location(&site)),
+                result: None,
+            };
+            self.checker.report(Tag(tag), usage, count);
+        }
+    }
+}

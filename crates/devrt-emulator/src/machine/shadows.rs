@@ -1,0 +1,226 @@
+//! Finds the shadow of the bytes that lanes access, and reads and writes it.
+//!
+//! Invariant: an address that the access itself will refuse counts as defined here.
+
+use std::ops::Range;
+
+use devrt_simt::Line;
+
+use super::active::Machine;
+use super::element::Element;
+use super::storage::Operands;
+use crate::layout::{self, STACK_WINDOW};
+use crate::memory::{Blame, Byte, Shadow, Taint};
+use crate::unwritten::{Holder, Use};
+use crate::value::{TileMask, first_lane, lanes_of, last_lane};
+
+impl Machine<'_, '_> {
+    /// Whether all that the active lanes are about to read is defined.
+    #[inline(always)]
+    pub fn reads_defined(&mut self, op: &Operands, element: &Element) -> bool {
+        self.visit::<false>(op, element)
+    }
+
+    /// For all that they are about to write.
+    #[inline(always)]
+    pub fn define(&mut self, op: &Operands, element: &Element) {
+        self.visit::<true>(op, element);
+    }
+
+    /// After a push, whose output is the address of the new bytes.
+    #[inline(always)]
+    pub fn undefine_pushed(&mut self, op: &Operands) {
+        let active = self.active;
+        let (stack, addresses) = self.stack_and_values(op.output);
+        let is_level = addresses.form().has_line() && stack.tops.form().is_uniform();
+        for lane in lanes_of(active).take(if is_level { 1 } else { usize::MAX }) {
+            let start = addresses.lane(lane) % STACK_WINDOW;
+            let lanes = if is_level { active } else { 1 << lane };
+            stack.shadow.push(lanes, start..stack.tops.lane(lane));
+        }
+    }
+
+    #[inline(always)]
+    fn visit<const DEFINES: bool>(&mut self, op: &Operands, element: &Element) -> bool {
+        let line = (self.address_line(op, element)).or_else(|| self.survey(op, element));
+        match line.and_then(|line| self.visit_line::<DEFINES>(op, line, element.size)) {
+            Some(is_defined) => is_defined,
+            None => {
+                if line.is_some() {
+                    self.list_addresses(op, element);
+                }
+                self.visit_listed::<DEFINES>(op, element.size)
+            }
+        }
+    }
+
+    /// `None` if the lanes must be taken one by one.
+    #[inline(always)]
+    fn visit_line<const DEFINES: bool>(
+        &mut self,
+        op: &Operands,
+        line: Line,
+        size: u64,
+    ) -> Option<bool> {
+        let active = self.active;
+        let (first, last) = (line.at(first_lane(active)), line.at(last_lane(active)));
+        if self.worker.layout.is_stack(first) {
+            (line.step == STACK_WINDOW || active.is_power_of_two()).then_some(())?;
+            return Some(self.visit_stack::<DEFINES>(active, first, size));
+        }
+        let (shadow, addresses) = self.shadow(op, first)?;
+        addresses.contains(&last).then_some(())?;
+        let Some(shadow) = shadow.filter(|shadow| !shadow.is_whole()) else {
+            return Some(true);
+        };
+        let at = |address: u64| address.wrapping_sub(addresses.start);
+        let has_no_gap =
+            (active >> first_lane(active)).wrapping_add(1) & active >> first_lane(active) == 0;
+        Some(match line.step == 0 || line.step == size && has_no_gap {
+            true => visit_bytes::<DEFINES>(shadow, at(first)..at(last) + size),
+            false => lanes_of(active).all(|lane| {
+                let start = at(line.at(lane));
+                visit_bytes::<DEFINES>(shadow, start..start.wrapping_add(size))
+            }),
+        })
+    }
+
+    #[inline(never)]
+    fn visit_listed<const DEFINES: bool>(&mut self, op: &Operands, size: u64) -> bool {
+        let (mut rest, listed) = (self.active, self.worker.addresses);
+        while rest != 0 {
+            let lane = first_lane(rest);
+            let (lanes, is_defined) = if self.worker.layout.is_stack(listed[lane]) {
+                let is_defined = self.visit_stack::<DEFINES>(1 << lane, listed[lane], size);
+                (1 << lane, is_defined)
+            } else if let Some((shadow, addresses)) = self.shadow(op, listed[lane]) {
+                let lanes = rest & listed.lanes_where(|address| addresses.contains(&address));
+                let starts = || lanes_of(lanes).map(|lane| listed[lane] - addresses.start);
+                let is_defined = shadow.filter(|it| !it.is_whole()).is_none_or(|shadow| {
+                    starts().all(|start| visit_bytes::<DEFINES>(shadow, start..start + size))
+                });
+                (lanes, is_defined)
+            } else {
+                return true;
+            };
+            if !is_defined {
+                return false;
+            }
+            rest &= !lanes;
+        }
+        true
+    }
+
+    #[inline(always)]
+    fn visit_stack<const DEFINES: bool>(
+        &mut self,
+        lanes: TileMask,
+        address: u64,
+        size: u64,
+    ) -> bool {
+        let (shadow, offset) = (&mut self.stack().shadow, address % STACK_WINDOW);
+        if DEFINES {
+            shadow.define(lanes, offset, size);
+        }
+        DEFINES || shadow.is_defined(lanes, offset, size)
+    }
+
+    /// For an address in an allocation or a shared variable: its shadow, and all its addresses.
+    #[inline(always)]
+    fn shadow(&mut self, op: &Operands, address: u64) -> Option<(Option<&Shadow>, Range<u64>)> {
+        let (window, shadow) = if self.worker.layout.is_shared(address) {
+            let window = self.block.shared.window(address)?;
+            (window, self.block.shared.shadow(address))
+        } else {
+            let allocation = self.worker.cache.allocation(address, op.instruction)?;
+            (*allocation.window(), allocation.shadow.as_deref())
+        };
+        let addresses = window.start..window.start + window.size;
+        addresses.contains(&address).then_some((shadow, addresses))
+    }
+
+    /// Of an aligned element of up to 8 bytes, which `lane` reads.
+    pub(super) fn read_taint(
+        &mut self,
+        op: &Operands,
+        lane: usize,
+        address: u64,
+        size: u64,
+    ) -> Taint {
+        let (bytes, mut blank) = (&mut [Byte::DEFINED; 8][..size as usize], 0);
+        if !address.is_multiple_of(size) {
+            return Taint::CLEAN;
+        } else if self.worker.layout.is_stack(address) {
+            self.stack()
+                .shadow
+                .read(lane, address % STACK_WINDOW, bytes);
+        } else if let Some((Some(shadow), addresses)) = self.shadow(op, address) {
+            let offset = address - addresses.start;
+            // A load may overhang the end.
+            let inside = size.min(addresses.end - address) as usize;
+            shadow.read(offset, &mut bytes[..inside]);
+            blank = shadow.blank_at(offset);
+        }
+        Taint::of_bytes(bytes, || {
+            let site = self.site_in_source(op, 1 << lane);
+            let worker = &mut *self.worker;
+            let holder = if worker.layout.is_stack(address) {
+                Holder::Stack
+            } else if worker.layout.is_shared(address) {
+                Holder::Shared(&worker.context.image.shared[layout::shared_variable(address)].name)
+            } else {
+                Holder::Allocation(&worker.cache.allocation(address, op.instruction)?.extent)
+            };
+            let mut observers = worker.observers.iter_mut();
+            let tag = observers.find_map(|it| it.read_unwritten(&site, address, holder))?;
+            Some(Blame { tag, blank })
+        })
+    }
+
+    /// Of an aligned element of up to 8 bytes, which `lane` writes. Only the bytes that have a bit
+    /// in `written` change.
+    pub(super) fn write_taint(
+        &mut self,
+        op: &Operands,
+        lane: usize,
+        (address, size): (u64, u64),
+        (taint, written): (Taint, u64),
+    ) {
+        if !address.is_multiple_of(size) {
+            return;
+        }
+        let pieces = |number, write: &mut dyn FnMut(u64, &[Byte])| {
+            let bytes = &taint.to_bytes(size, number)[..size as usize];
+            if written == u64::MAX {
+                return write(0, bytes);
+            }
+            for index in (0..bytes.len()).filter(|index| written >> (8 * index) & 0xff != 0) {
+                write(index as u64, &bytes[index..=index]);
+            }
+        };
+        if self.worker.layout.is_stack(address) {
+            let (shadow, offset) = (&mut self.stack().shadow, address % STACK_WINDOW);
+            pieces(0, &mut |at, bytes| shadow.write(lane, offset + at, bytes));
+        } else if let Some((Some(shadow), addresses)) = self.shadow(op, address) {
+            let offset = address - addresses.start;
+            pieces(shadow.number(), &mut |at, bytes| {
+                shadow.write(offset + at, bytes)
+            });
+        } else if let Some(window) = self.worker.cache.window(address, op.instruction)
+            && window.on_host
+        {
+            let mut bytes = taint.to_bytes(size, 0).into_iter().take(size as usize);
+            if let Some((_, dependence)) = bytes.find_map(Byte::mistake) {
+                self.tell_use(op, 1 << lane, taint, Use::Result(dependence));
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn visit_bytes<const DEFINES: bool>(shadow: &Shadow, bytes: Range<u64>) -> bool {
+    if DEFINES {
+        shadow.define(bytes.clone());
+    }
+    DEFINES || shadow.is_defined(bytes)
+}

@@ -1,0 +1,155 @@
+//! Follows undefined bits from register to register, and tells observers when they are used.
+//!
+//! Invariant: each method comes before its op, whose inputs are then still in their registers.
+
+use devrt_simt::{Collective, Comparison, Operation};
+
+use super::active::Machine;
+use super::storage::{Operands, Slot};
+use super::taints::Needs;
+use crate::memory::Taint;
+use crate::observe::Site;
+use crate::unwritten::Use;
+use crate::value::{Mask, TILE, TileMask, first_lane, lanes_of};
+
+impl Machine<'_, '_> {
+    /// At the start of a segment: whether the active lanes read only clean registers in it.
+    #[inline(always)]
+    pub fn starts_clean(&mut self, needs: &Needs) -> bool {
+        self.taints().is_empty() || {
+            let (lanes, base) = ((self.active, self.live()), self.call.base);
+            !self.taints_mut().sweep(lanes, base, needs)
+        }
+    }
+
+    /// The active lanes in which any of these is tainted.
+    #[inline(always)]
+    pub(super) fn tainted_lanes(&self, slots: &[Slot]) -> TileMask {
+        let lanes = |&slot: &Slot| self.taints().lanes((slot, self.call.base));
+        slots.iter().map(lanes).fold(0, |all, lanes| all | lanes) & self.active
+    }
+
+    #[inline(always)]
+    pub(super) fn taint(&self, slot: Slot, lane: usize) -> Taint {
+        self.taints().get((slot, self.call.base), lane)
+    }
+
+    #[inline(always)]
+    pub(super) fn set_taint(&mut self, slot: Slot, lanes: TileMask, taint: Taint) {
+        let base = self.call.base;
+        self.taints_mut().set((slot, base), lanes, taint);
+    }
+
+    #[inline(always)]
+    pub fn clear_taint(&mut self, slot: Slot, lanes: TileMask) {
+        let base = self.call.base;
+        self.taints_mut().clear((slot, base), lanes);
+    }
+
+    /// Shows the taint of an operation's result in each lane that has a tainted input. Neighbouring
+    /// lanes with the same inputs come together.
+    fn each_result(
+        &mut self,
+        operation: Operation,
+        inputs: &[Slot],
+        mut visit: impl FnMut(&mut Self, TileMask, Taint),
+    ) {
+        let mut rest = self.tainted_lanes(inputs);
+        while rest != 0 {
+            let (lane, mut values, mut taints) = (first_lane(rest), [0; 4], [Taint::CLEAN; 4]);
+            for (index, &input) in inputs.iter().enumerate() {
+                (values[index], taints[index]) =
+                    (self.values(input).lane(lane), self.taint(input, lane));
+            }
+            let is_alike = |&other: &usize| {
+                inputs.iter().enumerate().all(|(index, &input)| {
+                    self.values(input).lane(other) == values[index]
+                        && self.taint(input, other) == taints[index]
+                })
+            };
+            let alike = lanes_of(rest & (rest - 1)).take_while(is_alike);
+            let lanes = alike.fold(1 << lane, |lanes, other| lanes | 1 << other);
+            visit(self, lanes, Taint::after(operation, values, taints));
+            rest &= !lanes;
+        }
+    }
+
+    #[inline(always)]
+    pub fn follow_operation(&mut self, op: &Operands, operation: Operation, arity: usize) {
+        let tainted = self.tainted_lanes(&op.inputs[..arity]);
+        self.clear_taint(op.output, self.active & !tainted);
+        if tainted != 0 {
+            self.each_result(operation, &op.inputs[..arity], |machine, lanes, taint| {
+                machine.set_taint(op.output, lanes, taint)
+            });
+        }
+    }
+
+    /// For an op whose output depends on all of its first input.
+    pub fn follow_whole(&mut self, op: &Operands) {
+        for lane in lanes_of(self.active) {
+            let taint = self.taint(op.inputs[0], lane).spread(u64::MAX);
+            self.set_taint(op.output, 1 << lane, taint);
+        }
+    }
+
+    /// For a collective that the active lanes carry out at once, if its mask names just them.
+    pub fn follow_collective(&mut self, op: &Operands, kind: Collective) {
+        let (active, live) = (self.active, self.live());
+        let differs = |mask: u64| mask as TileMask & live != active;
+        if kind.operands() == 0 || self.values(op.inputs[0]).lanes_where(differs) & active != 0 {
+            return;
+        }
+        if self.tainted_lanes(&op.inputs[1..=kind.operands()]) == 0 {
+            return self.clear_taint(op.output, active);
+        }
+        let taints: [Taint; TILE] = std::array::from_fn(|lane| {
+            let source = self.values(op.inputs[2]).lane(lane) as usize % TILE;
+            let operand = |index: usize, lane| self.taint(op.inputs[1 + index], lane);
+            Taint::shared_by(kind, active.into(), (lane, source), operand)
+        });
+        lanes_of(active).for_each(|lane| self.set_taint(op.output, 1 << lane, taints[lane]));
+    }
+
+    pub fn check_branch(&mut self, op: &Operands, comparison: Comparison) {
+        let operation = Operation::Compare(comparison);
+        self.each_result(operation, &op.inputs[..2], |machine, lanes, taint| {
+            machine.tell_use(op, lanes, taint, Use::Branch)
+        });
+    }
+
+    /// For an op that uses these bits of an input.
+    #[inline(always)]
+    pub fn check_use(&mut self, op: &Operands, (input, bits): (usize, u64), how: Use) {
+        for lane in lanes_of(self.tainted_lanes(&[op.inputs[input]])) {
+            let taint = self.taint(op.inputs[input], lane).spread(bits);
+            self.tell_use(op, 1 << lane, taint, how);
+        }
+    }
+
+    /// Does nothing if no bit is undefined.
+    pub(super) fn tell_use(&mut self, op: &Operands, lanes: TileMask, taint: Taint, how: Use) {
+        if taint.undefined.bits != 0 {
+            let site = self.site_in_source(op, lanes);
+            for observer in &mut self.worker.observers {
+                observer.used_unwritten(&site, taint.blame.tag, how);
+            }
+        }
+    }
+
+    pub fn note_call(&mut self, op: &Operands) {
+        self.taints_mut().last_call = Some((self.call.function, op.instruction));
+    }
+
+    /// For a function without source lines, such as `printf`, it gives the call.
+    pub(super) fn site_in_source(&self, op: &Operands, lanes: TileMask) -> Site {
+        let mut site = self.site(Mask::from(lanes) << self.tile_start(), op.instruction);
+        let functions = &self.worker.context.image.program.functions;
+        if let Some(call) = self.taints().last_call
+            && functions[site.function.0].sources.is_empty()
+        {
+            (site.function, site.instruction) = call;
+        }
+        site
+    }
+}

@@ -1,0 +1,14 @@
+// Unwritten values decide a branch, form an address and are printed.
+#include <stdio.h>
+
+int main(void) {
+  int flag[1] = {1}, index[1] = {1}, shown[1] = {1}, out[4] = {0};
+#pragma omp target map(alloc: flag, index, shown)
+  {
+    if (flag[0] > 0) // finding: unwritten "flag" "branch"
+      printf("set\n");
+    out[index[0] & 3] = 1; // finding: unwritten "index" "address"
+    int value = shown[0]; // finding: unwritten "shown" "printed"
+    printf("%d\n", value);
+  }
+}
