@@ -10,7 +10,7 @@ int main(void) {
 #pragma omp target teams distribute map(least, marks)
   for (int team = 0; team < TEAMS; team++) {
     int own = team * 37 % TEAMS;
-    if (own < least) {
+    if (own < least) { // finding: race
 #pragma omp parallel for
       for (int i = 0; i < WIDTH; i++)
         marks[team][i] = 1;

@@ -12,7 +12,7 @@
 #pragma omp begin declare target
 static void add(int *sum, int amount) {
 #pragma omp critical
-  *sum += amount;
+  *sum += amount; // finding: race "two teams"
 }
 #pragma omp end declare target
 

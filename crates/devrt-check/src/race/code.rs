@@ -6,8 +6,8 @@
 use std::collections::{BTreeSet, HashSet};
 
 use devrt_simt::{
-    Alignment, Body, Datum, Flow, FunctionId, Kind, Op, Operation, Program, Segment, Symbol,
-    Update, Value,
+    Alignment, Body, Constant, Datum, Flow, FunctionId, Kind, Op, Operation, Program, Segment,
+    Symbol, Update, Value,
 };
 
 /// A loop that retries a compare-and-swap is shorter than this many instructions.
@@ -30,7 +30,7 @@ pub fn is_converted(program: &Program, kernel: FunctionId) -> bool {
 
 /// In a converted kernel's sequential code, clang has thread 0 make each write while the others
 /// branch past it to an aligned barrier. No barrier of an OpenMP team is aligned.
-pub fn is_guarded_write(body: &Body, store: u32) -> bool {
+pub fn is_guarded_write(program: &Program, body: &Body, store: u32) -> bool {
     let has_store = |it: &&Segment| it.ops.iter().any(|op| op.instruction == store);
     let first = body.segments.iter().find(has_store);
     let onward = std::iter::successors(first, |it| match it.ending.flow {
@@ -38,7 +38,15 @@ pub fn is_guarded_write(body: &Body, store: u32) -> bool {
         _ => None,
     });
     let last = onward.take(LONGEST_SEARCH).last();
-    last.is_some_and(|it| matches!(it.ending.flow, Flow::Barrier(_, Alignment::Aligned)))
+    last.is_some_and(|last| match (last.ending.flow, &last.ending.inputs[..]) {
+        (Flow::Barrier(_, alignment), _) => alignment == Alignment::Aligned,
+        (Flow::Call, &[Value::Constant(callee), ..]) => matches!(
+            body.constants[callee as usize],
+            Constant::Address { symbol: Symbol::Function(callee), .. }
+                if program.functions[callee.0].name.starts_with("__kmpc_barrier_simple_spmd")
+        ),
+        _ => false,
+    })
 }
 
 /// Whether a store puts its value where a load just before it read, as in `count[k]++`.
@@ -51,7 +59,9 @@ pub fn is_update(body: &Body, store: u32) -> bool {
         let is_store = |op: &Op| op.instruction == store && matches!(op.kind, Kind::Store(_));
         segment.ops.iter().position(is_store).is_some_and(|index| {
             let mut earlier = segment.ops[..index].iter();
-            earlier.any(|op| matches!(op.kind, Kind::Load(_)) && address(op) == address(&segment.ops[index]))
+            earlier.any(|op| {
+                matches!(op.kind, Kind::Load(_)) && address(op) == address(&segment.ops[index])
+            })
         })
     })
 }
@@ -103,7 +113,11 @@ pub fn use_of(body: &Body, load: u32) -> Use {
             }
         }
     }
-    if found == Use::Certain { found } else { uncertain }
+    if found == Use::Certain {
+        found
+    } else {
+        uncertain
+    }
 }
 
 fn holds(holders: &BTreeSet<usize>, values: &[Value]) -> bool {

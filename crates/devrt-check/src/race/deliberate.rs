@@ -3,6 +3,8 @@
 //! A runtime is checked like any other code. Making these accesses atomic would keep the optimiser
 //! from deleting them in the many kernels that do not need them.
 
+use devrt_simt::Program;
+
 /// Each is stored with one value by many threads, so that none has to wait for another.
 const OURS: [&str; 10] = [
     // Each thread of a launch stores its key. One that reads another launch's takes the slower way.
@@ -25,8 +27,31 @@ const OURS: [&str; 10] = [
     "__devrt_LAUNCH",
 ];
 
+/// Parts of the names under which LLVM's runtime keeps its state. Threads race on it in nested
+/// regions, tasks and dynamic loops, which no program can mend.
+const LLVMS: [&str; 2] = ["_ZN4ompx5state", "ThreadDST"];
+
+/// Where a program may have LLVM's runtime, which leaves out fences that the checker must imagine.
+#[derive(Clone, Copy)]
+pub struct Peer {
+    /// It frees a lock by a relaxed exchange.
+    pub has_unfenced_locks: bool,
+    /// Teams reuse the records of a reduction, which the host library allocates without a name.
+    pub has_unfenced_records: bool,
+}
+
+impl Peer {
+    pub fn of(program: &Program) -> Self {
+        let has = |part| program.variables.iter().any(|it| it.name.contains(part));
+        Self {
+            has_unfenced_locks: !has("__devrt_"),
+            has_unfenced_records: has("__kmpc_nvptx_teams_reduce"),
+        }
+    }
+}
+
 pub fn is_deliberate(variable: &str) -> bool {
     // Copies of a variable get a suffix.
     let name = variable.split("_$_").next().unwrap_or(variable);
-    OURS.contains(&name)
+    OURS.contains(&name) || LLVMS.iter().any(|part| name.contains(part))
 }

@@ -27,7 +27,8 @@ use super::{Races, lock};
 const OPENMP_LOCK: u16 = 0x4c4b;
 /// In the names that compilers give to the locks of `critical`.
 const CRITICAL_LOCK: &str = "gomp_critical_user_";
-const RECENT_SHADOWS: usize = 64;
+/// A prime, since allocations start at even distances.
+const RECENT_SHADOWS: usize = 1021;
 
 pub struct Follower<'r> {
     races: &'r Races,
@@ -40,7 +41,7 @@ pub struct Follower<'r> {
     groups_per_warp: usize,
     /// Each name, and whether the variable has deliberate races.
     shared_variables: Vec<(String, bool)>,
-    /// By instruction, which mostly keeps to one allocation.
+    /// By the megabyte of an address: no two allocations share one.
     recent_shadows: [Option<Arc<Shadow>>; RECENT_SHADOWS],
     reporter: Reporter<'r>,
     /// Whether the current access may be one that clang has left to all threads of a converted kernel,
@@ -109,11 +110,11 @@ impl<'r> Follower<'r> {
             }
             return;
         }
-        let recent = &mut self.recent_shadows[stamp.site() as usize % RECENT_SHADOWS];
+        let recent = &mut self.recent_shadows[(address >> 20) as usize % RECENT_SHADOWS];
         let shadow = recent_shadow(recent, self.races, address);
         let Some(chunk) = shadow
             .chunk(address)
-            .filter(|_| !shadow.has_deliberate_races)
+            .filter(|_| !shadow.has_deliberate_races.load(Relaxed))
         else {
             return;
         };
@@ -152,6 +153,16 @@ impl<'r> Follower<'r> {
             }
         }
         locks.contains_key(&event.address)
+    }
+
+    /// LLVM's runtime hangs a `malloc` block on one of its variables, and uses it just as freely.
+    fn adopt_state(&self, event: &AccessedAtomically) {
+        if self.shared_variables[place_in_shared_memory(event.address).0].1
+            && let Some(shadow) = self.races.shadows.find(event.new)
+            && shadow.extent.origin == Origin::Heap
+        {
+            shadow.has_deliberate_races.store(true, Relaxed);
+        }
     }
 
     fn delay(&mut self, event: &AccessedAtomically, thread: usize) -> Option<u64> {
@@ -271,6 +282,9 @@ impl KernelObserver for Follower<'_> {
         let has_failed = event.update == Some(Update::CompareExchange) && event.old == event.new;
         let writes = event.action != Action::Read && !has_failed;
         let is_public = region == Region::Global && !self.is_team_lock(event);
+        if region == Region::Shared && event.update == Some(Update::CompareExchange) {
+            self.adopt_state(event);
+        }
 
         if event.action != Action::Write {
             let (released, none) = (lock(&self.races.released), View::default());
@@ -302,6 +316,14 @@ impl KernelObserver for Follower<'_> {
         }
         let older = self.delay(event, thread);
         if writes {
+            let frees_peers_lock = self.launch.peer.has_unfenced_locks
+                && (event.update, event.access.size, event.old, event.new)
+                    == (Some(Update::Exchange), 4, 1, 0);
+            if frees_peers_lock {
+                self.block.habits.takes_locks = true;
+                let (first, lanes) = (site.first_thread as usize, site.lanes);
+                (self.block.clocks).fence(first, lanes, Order::Release, Scope::Block);
+            }
             let views = (self.block.clocks).send(thread, order, is_public && scope > Scope::Block);
             if !views.block.is_empty() {
                 (self.block.released.entry(address).or_default()).join(&views.block);

@@ -131,11 +131,14 @@ impl<'r> Reporter<'r> {
                 .map(|(launch, record)| launch.location_of(record.stamp.site()));
             let writer = usize::from(new.stamp.kind().writes());
             let subject = match this.subject(address, memory) {
+                Subject::Unknown(_) if launch.peer.has_unfenced_records => return None,
                 named @ Subject::Named { .. } => named,
                 unnamed => assigned::variable(&places[writer], &places[1 - writer])
                     .map_or(unnamed, Subject::called),
             };
-            if is_added_by_compiler(&earlier, old, &subject) || is_added_by_compiler(&launch, new, &subject) {
+            if is_added_by_compiler(&earlier, old, &subject)
+                || is_added_by_compiler(&launch, new, &subject)
+            {
                 return None;
             }
             let write = race.records[writer].stamp.site();
@@ -160,7 +163,9 @@ impl<'r> Reporter<'r> {
             if is_within_team
                 && launch.is_converted
                 && race.threads[writer] == 0
-                && launch.ask(write, code::is_guarded_write)
+                && launch.ask(write, |body, store| {
+                    code::is_guarded_write(&launch.program, body, store)
+                })
             {
                 finding = advice::blame_clang(finding);
             }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
-use std::sync::atomic::AtomicU64;
+use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError, RwLock};
 
 use devrt_emulator::{Extent, Origin};
@@ -25,7 +25,7 @@ pub struct Chunk {
 /// That of one allocation.
 pub struct Shadow {
     pub extent: Extent,
-    pub has_deliberate_races: bool,
+    pub has_deliberate_races: AtomicBool,
     pages: Box<[OnceLock<Box<[Chunk]>>]>,
 }
 
@@ -33,7 +33,8 @@ impl Shadow {
     fn new(extent: Extent) -> Self {
         let pages = chunks(&extent.addresses).div_ceil(PAGE_CHUNKS);
         Self {
-            has_deliberate_races: matches!(&extent.origin, Origin::Variable(name) if is_deliberate(name)),
+            has_deliberate_races:
+                matches!(&extent.origin, Origin::Variable(name) if is_deliberate(name)).into(),
             pages: (0..pages).map(|_| OnceLock::new()).collect(),
             extent,
         }

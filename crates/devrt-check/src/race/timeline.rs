@@ -11,6 +11,7 @@ use devrt_simt::{Body, FunctionId, Program};
 
 use super::block::Block;
 use super::code;
+use super::deliberate::Peer;
 use super::hash::Map;
 use super::weak::LastWrites;
 use crate::location;
@@ -26,6 +27,7 @@ pub struct Launch {
     pub kernel: FunctionId,
     /// Whether clang has converted it from generic mode to SPMD.
     pub is_converted: bool,
+    pub peer: Peer,
     /// The number, within the program, of each function's first instruction.
     pub first_sites: Vec<u32>,
     /// The blocks of the earlier launches that do not happen before it, in rising order.
@@ -129,6 +131,7 @@ impl Timeline {
             operation,
             program: launched.program.clone(),
             kernel: launched.kernel,
+            peer: Peer::of(launched.program),
             is_converted: code::is_converted(launched.program, launched.kernel),
             first_sites: first_sites.collect(),
             unordered_blocks,
