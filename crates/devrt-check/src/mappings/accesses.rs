@@ -13,7 +13,8 @@ use super::contents::STRETCH;
 use super::host::HostBytes;
 use super::launch::{Events, Instruction, Launch, StaleRead};
 use super::mapping::Mapping;
-use super::{Mappings, bits, lock, moves, stale_device};
+use super::stale_device::Reader;
+use super::{Mappings, bits, loads, lock};
 
 /// Each instruction tends to stay with one mapping, so its number chooses its window.
 const WINDOWS: usize = 64;
@@ -30,18 +31,13 @@ struct Window {
     mapping: Option<Arc<Mapping>>,
     /// Not if the launch's own directive has made the mapping.
     may_be_stale: bool,
-    /// The stretch that was last noted as written.
-    written: Option<usize>,
 }
 
 struct Notes<'a> {
     mappings: &'a Mappings,
     launch: Arc<Launch>,
-    id: u64,
+    reader: Reader<'a>,
     program: Arc<Program>,
-    host: HostBytes,
-    /// The stretches with stale bytes, by mapping and number, with the version of the contents.
-    stale: HashMap<(u64, usize), (u64, Vec<u64>)>,
     /// Stores of stale bytes that were only moved so far, with the keys of their reads.
     moving: HashMap<Instruction, Vec<(Instruction, u64)>>,
     events: Events,
@@ -54,15 +50,19 @@ impl<'a> Accesses<'a> {
         id: u64,
         program: Arc<Program>,
     ) -> Self {
+        let reader = Reader {
+            launch: id,
+            is_nowait: (launch.region.as_ref()).is_some_and(|it| it.directive.is_nowait),
+            host: HostBytes::default(),
+            device: &*mappings.device,
+        };
         Self {
             windows: std::array::from_fn(|_| Window::default()),
             notes: Notes {
                 mappings,
                 launch,
-                id,
+                reader,
                 program,
-                host: HostBytes::default(),
-                stale: HashMap::new(),
                 moving: HashMap::new(),
                 events: Events::default(),
             },
@@ -164,12 +164,11 @@ impl Notes<'_> {
             may_be_stale: (self.launch.region.as_ref())
                 .is_some_and(|it| it.number != mapping.maker),
             mapping: Some(mapping.clone()),
-            written: None,
         }
     }
 
-    #[inline]
-    fn touch(&mut self, window: &mut Window, event: &Accessed, addresses: Range<u64>, lanes: u32) {
+    #[inline(always)]
+    fn touch(&mut self, window: &Window, event: &Accessed, addresses: Range<u64>, lanes: u32) {
         let Some(mapping) = &window.mapping else {
             return;
         };
@@ -182,45 +181,41 @@ impl Notes<'_> {
             if mapping.sends.has_any() {
                 mapping.sends.read(&mapping.contents, range.clone());
             }
-            let is_clean = |stretch| mapping.staleness.is_clean(stretch, self.id);
+            let is_clean = |stretch| self.reader.is_clean(mapping, stretch);
             if window.may_be_stale && !(is_clean(first) && is_clean(last)) {
                 self.check(mapping, event, range.clone(), lanes);
             }
         }
         if event.action != Action::Read {
             mapping.contents.write(range);
-            if window.written != Some(first) || first != last {
-                window.written = Some(last);
-                self.note_written(mapping, [first, last], &event.site);
+            for stretch in [first, last] {
+                if mapping.contents.is_first_write(stretch, self.reader.launch) {
+                    self.note_written(mapping, stretch, &event.site);
+                }
             }
         }
     }
 
-    fn note_written(&mut self, mapping: &Arc<Mapping>, stretches: [usize; 2], site: &Site) {
-        for stretch in stretches {
-            let written = self
-                .events
-                .written
-                .entry((mapping.addresses.start, stretch));
-            written.or_insert_with(|| (mapping.clone(), (site.function, site.instruction)));
-        }
+    #[cold]
+    fn note_written(&mut self, mapping: &Arc<Mapping>, stretch: usize, site: &Site) {
+        let written = self
+            .events
+            .written
+            .entry((mapping.addresses.start, stretch));
+        written.or_insert_with(|| (mapping.clone(), (site.function, site.instruction)));
     }
 
     /// Looks for stale bytes among those that some lanes read.
-    #[cold]
     fn check(&mut self, mapping: &Arc<Mapping>, event: &Accessed, range: Range<usize>, lanes: u32) {
-        let (mut first, mut elements) = (None, 0);
+        let (mut first, mut elements, version) = (None, 0, mapping.contents.version());
         for (word, bits) in bits::words(range.clone()) {
-            let (version, stale) = self.stale_in(mapping, word).unwrap_or_default();
-            if stale & bits != 0 {
-                first.get_or_insert((
-                    version,
-                    word * 64 + (stale & bits).trailing_zeros() as usize,
-                ));
-                elements += stale_elements(stale & bits, event.access.bytes());
+            let stale = self.reader.stale_in(mapping, word) & bits;
+            if stale != 0 {
+                first.get_or_insert(word * 64 + stale.trailing_zeros() as usize);
+                elements += stale_elements(stale, event.access.bytes());
             }
         }
-        let Some((version, offset)) = first else {
+        let Some(offset) = first else {
             return;
         };
         let is_uniform = range.len() as u64 <= event.access.bytes();
@@ -231,7 +226,7 @@ impl Notes<'_> {
             Entry::Occupied(read) => read.into_mut(),
             Entry::Vacant(place) => {
                 let function = &self.program.functions[instruction.0.0];
-                let stores = moves::stores_of_move(function, instruction.1);
+                let stores = loads::stores_of_move(function, instruction.1);
                 for &store in stores.iter().flatten() {
                     self.moving
                         .entry((instruction.0, store))
@@ -249,30 +244,6 @@ impl Notes<'_> {
         };
         read.offset = read.offset.min(offset);
         read.count += count;
-    }
-
-    /// The stale ones of 64 bytes, and the version of the contents that were compared.
-    fn stale_in(&mut self, mapping: &Mapping, word: usize) -> Option<(u64, u64)> {
-        let stretch = word * 64 / STRETCH;
-        if mapping.staleness.is_clean(stretch, self.id) {
-            return None;
-        }
-        let key = (mapping.addresses.start, stretch);
-        if !self.stale.contains_key(&key) {
-            let (version, device) = (mapping.contents.version(), &*self.mappings.device);
-            let Some(stale) = stale_device::stale_bytes(mapping, stretch, &self.host, device)
-            else {
-                mapping.staleness.set_clean(stretch, self.id);
-                return None;
-            };
-            self.stale.insert(key, (version, stale));
-        }
-        let (version, stale) = &self.stale[&key];
-        let mut stale = stale[word % (STRETCH / 64)] & mapping.contents.current(word);
-        if self.launch.region.as_ref()?.directive.is_nowait {
-            stale &= mapping.staleness.before_tasks(word);
-        }
-        Some((*version, stale))
     }
 
     /// Stale bytes that are moved into the program's own data, and not a local, count as used.

@@ -27,15 +27,24 @@ pub fn words(bits: Range<usize>) -> impl Iterator<Item = (usize, u64)> {
     })
 }
 
-/// For each 64 bytes, those that differ.
-pub fn differences<'a>(one: &'a [u8], other: &'a [u8]) -> impl Iterator<Item = u64> + 'a {
-    one.chunks(64).zip(other.chunks(64)).map(|(one, other)| {
-        let ((ones, one_rest), (others, other_rest)) = (one.as_chunks(), other.as_chunks());
-        let rest = one_rest.iter().zip(other_rest).rev();
-        let rest = rest.fold(0, |bits, (a, b)| bits << 1 | u64::from(a != b));
-        ones.iter().zip(others).rev().fold(rest, |bits, (&a, &b)| {
-            bits << 8 | nonzero_bytes(u64::from_le_bytes(a) ^ u64::from_le_bytes(b))
-        })
+/// For each 64 bytes, those that differ. Both have the same length.
+pub fn differences(one: &[u8], other: &[u8]) -> Vec<u64> {
+    let ((ones, one_rest), (others, other_rest)) = (one.as_chunks(), other.as_chunks());
+    let mut words = Vec::with_capacity(one.len().div_ceil(64));
+    words.extend(ones.iter().zip(others).map(|(a, b)| differing(a, b)));
+    if !one_rest.is_empty() {
+        let padded = |rest: &[u8]| std::array::from_fn(|index| *rest.get(index).unwrap_or(&0));
+        words.push(differing(&padded(one_rest), &padded(other_rest)));
+    }
+    words
+}
+
+#[inline]
+fn differing(one: &[u8; 64], other: &[u8; 64]) -> u64 {
+    let (ones, others) = (one.as_chunks().0, other.as_chunks().0);
+    (0..8).fold(0, |bits, index| {
+        let word = u64::from_le_bytes(ones[index]) ^ u64::from_le_bytes(others[index]);
+        bits | nonzero_bytes(word) << (8 * index)
     })
 }
 
@@ -63,6 +72,15 @@ impl Bits {
         }
     }
 
+    /// From `first` on. Words that are right already are not written, so their pages may stay zero.
+    pub fn replace(&self, first: usize, words: impl IntoIterator<Item = u64>) {
+        for (old, new) in self.0[first..].iter().zip(words) {
+            if old.load(Relaxed) != new {
+                old.store(new, Relaxed);
+            }
+        }
+    }
+
     #[inline]
     pub fn clear_in(&self, word: usize, bits: u64) {
         if self.word(word) & bits != 0 {
@@ -70,9 +88,15 @@ impl Bits {
         }
     }
 
-    /// Whole words need no costly read-modify-write.
+    /// The range is not empty. Whole words need no costly read-modify-write.
     #[inline]
     pub fn set(&self, bits: Range<usize>) {
+        if bits.start % 64 + bits.len() < 64 {
+            return self.set_in(
+                bits.start / 64,
+                ((1 << bits.len()) - 1) << (bits.start % 64),
+            );
+        }
         words(bits).for_each(|(word, bits)| match bits {
             u64::MAX => self.0[word].store(bits, Relaxed),
             _ => self.set_in(word, bits),
@@ -108,7 +132,7 @@ mod tests {
             other[byte] ^= 1 << bit;
             let mut expected = [0; 3];
             expected[byte / 64] = 1 << (byte % 64);
-            assert_eq!(Vec::from_iter(differences(&one, &other)), expected);
+            assert_eq!(differences(&one, &other), expected);
         }
     }
 }

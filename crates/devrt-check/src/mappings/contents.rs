@@ -8,6 +8,8 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{PoisonError, RwLock};
 
+use twox_hash::XxHash3_64;
+
 use super::bits::{self, Bits};
 
 /// Bytes are compared a stretch at a time, and only in the stretches that a kernel uses.
@@ -26,6 +28,8 @@ pub struct Contents {
     written: Bits,
     /// A pointer that differs between the sides on purpose.
     attached: Bits,
+    /// For each stretch, the last launch that wrote in it.
+    written_in: Box<[AtomicU64]>,
 }
 
 impl Contents {
@@ -38,6 +42,7 @@ impl Contents {
             kept: Bits::new(bytes),
             written: Bits::new(bytes),
             attached: Bits::new(bytes),
+            written_in: bits::zeros(bytes.div_ceil(STRETCH)),
         }
     }
 
@@ -92,6 +97,13 @@ impl Contents {
         self.written.set(range);
     }
 
+    /// Mostly `false` if the launch has written in the stretch before.
+    #[inline]
+    pub fn is_first_write(&self, stretch: usize, launch: u64) -> bool {
+        let last = &self.written_in[stretch];
+        last.load(Relaxed) != launch && last.swap(launch, Relaxed) != launch
+    }
+
     /// At a launch's end: the bytes of a stretch that it wrote, less attached pointers.
     pub fn take_written(&self, stretch: usize) -> Vec<u64> {
         let take = |(word, _)| {
@@ -122,8 +134,8 @@ impl Contents {
         old == values || bytes.all(|(byte, (old, new))| old == new || is_attached(byte))
     }
 
-    pub fn digest(&self, range: Range<usize>) -> blake3::Hash {
+    pub fn digest(&self, range: Range<usize>) -> u64 {
         let last_copy = (self.last_copy.read()).unwrap_or_else(PoisonError::into_inner);
-        blake3::hash(&last_copy[range])
+        XxHash3_64::oneshot(&last_copy[range])
     }
 }

@@ -6,7 +6,6 @@ use std::ops::Range;
 use devrt_emulator::observe::Copied;
 use devrt_hooks::directive::Kind;
 
-use super::host::HostBytes;
 use super::label::Label;
 use super::mapping::{LastCopy, Mapping};
 use super::pairing::Activity;
@@ -23,8 +22,7 @@ impl Mappings {
     pub fn copy<T>(&self, copy: HostCopy, carry_out: impl FnOnce() -> T) -> T {
         let mapping = self.table().mapping_at(copy.device).cloned();
         let transfer = mapping.as_ref().and_then(|it| transfer(it, &copy));
-        let on_host = || HostBytes::default().read(copy.host, copy.bytes as usize);
-        let is_idle = transfer.is_some_and(|transfer| transfer.is_idle(on_host));
+        let is_idle = transfer.is_some_and(|transfer| transfer.is_idle());
         self.watcher.get().inspect(|it| it.copying(&copy));
         IN_PROGRESS.set(Some((copy, is_idle)));
         let outcome = carry_out();

@@ -12,7 +12,7 @@ use std::sync::{Arc, Mutex};
 use super::lock;
 use super::mapping::Mapping;
 
-/// Reads through the kernel, which ignores page protection, and fails where a load would fault.
+/// Reads through the operating system, which fails where a load would fault.
 ///
 /// It is short-lived, since the program may close any file at any time.
 #[derive(Default)]
@@ -20,9 +20,19 @@ pub struct HostBytes(OnceCell<Option<File>>);
 
 impl HostBytes {
     pub fn read(&self, start: u64, bytes: usize) -> Option<Vec<u8>> {
-        let file = self.0.get_or_init(|| File::open("/proc/self/mem").ok());
         let mut values = vec![0; bytes];
-        file.as_ref()?.read_exact_at(&mut values, start).ok()?;
+        let range = |start| libc::iovec {
+            iov_base: start,
+            iov_len: bytes,
+        };
+        let (to, from) = (range(values.as_mut_ptr().cast()), range(start as _));
+        // SAFETY: `to` is the vector, and the system checks `from`.
+        let read = unsafe { libc::process_vm_readv(libc::getpid(), &to, 1, &from, 1, 0) };
+        // The file is slower, but ignores page protection, and containers do not forbid it.
+        if read != bytes as isize {
+            let file = self.0.get_or_init(|| File::open("/proc/self/mem").ok());
+            file.as_ref()?.read_exact_at(&mut values, start).ok()?;
+        }
         Some(values)
     }
 

@@ -9,7 +9,7 @@ use devrt_simt::{FunctionId, Program};
 
 use super::host::HostBytes;
 use super::mapping::{Mapping, Thread};
-use super::{KernelWrites, Mappings, Watcher, bits, lock, stale_device};
+use super::{KernelWrites, Mappings, Watcher, bits, loads, lock, stale_device};
 use crate::location::of_instruction;
 
 pub type Instruction = (FunctionId, u32);
@@ -41,7 +41,7 @@ pub struct Events {
 
 pub struct StaleRead {
     pub mapping: Arc<Mapping>,
-    /// That of the mapping's contents when they were compared.
+    /// That of the mapping's contents at the first such read.
     pub version: u64,
     /// Of the lowest stale byte.
     pub offset: usize,
@@ -101,7 +101,8 @@ impl Launch {
                 && read.version == mapping.contents.version()
                 && stale_device::is_host_alive(mapping, &host, region.caller)
             {
-                let place = of_instruction(program, function, instruction);
+                let shown = loads::shown_as(&program.functions[function.0], instruction);
+                let place = of_instruction(program, function, shown);
                 let mut finding =
                     stale_device::finding(mapping, read.offset, place, &region.directive);
                 finding.count = read.count;
@@ -140,7 +141,9 @@ fn changed(
     mappings.device.peek(start, &mut on_device).then_some(())?;
     let on_host = host.of(mapping, range)?;
     let changes = mapping.contents.changes(stretch, &on_device);
-    let words = bits::differences(&on_device, &on_host).zip(changes);
+    let words = bits::differences(&on_device, &on_host)
+        .into_iter()
+        .zip(changes);
     Some(Vec::from_iter(
         words.zip(written).map(|((a, b), c)| a & b & c),
     ))

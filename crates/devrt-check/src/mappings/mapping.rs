@@ -84,7 +84,14 @@ impl Mapping {
 
     pub fn item_at(&self, offset: usize) -> Mapped {
         let address = self.addresses.start + offset as u64;
-        (self.label).describe(&self.addresses, Some(self.host), Some(address))
+        let mut mapped = (self.label).describe(&self.addresses, Some(self.host), Some(address));
+        // A routine is given no names, but an update is.
+        if let Label::Routine { .. } = self.label
+            && let Some(name) = self.last_copy(offset).and_then(|copy| copy.name)
+        {
+            mapped.name = name.text.clone();
+        }
+        mapped
     }
 
     pub fn remember(&self, range: Range<usize>, copy: LastCopy) {

@@ -10,54 +10,95 @@
 
 use std::ops::Range;
 use std::sync::atomic::AtomicU64;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 use devrt_finding::{Finding, Location, Rule};
 use devrt_hooks::directive::{Directive, MapType};
 
 use super::Direction;
 use super::bits::{self, Bits};
-use super::contents::Contents;
+use super::contents::{Contents, STRETCH};
 use super::host::HostBytes;
 use super::label::{Label, name_of};
 use super::mapping::{Mapping, Thread};
 use crate::checker::DeviceBytes;
 
 pub struct Staleness {
-    /// For each stretch, the last launch that found no stale byte in it.
-    clean_in: Box<[AtomicU64]>,
+    /// For each stretch: twice the id of the latest launch that compared it, plus 1 if it was clean.
+    /// A launch also takes the word of a later one that runs beside it.
+    verdicts: Box<[AtomicU64]>,
+    /// What those launches found, in the stretches that were not clean.
+    stale: Bits,
     /// The bytes that were stale before any of the unfinished `nowait` directives was reached.
     before_tasks: Bits,
+}
+
+/// A launch, as far as it matters to what is stale.
+pub struct Reader<'a> {
+    pub launch: u64,
+    pub is_nowait: bool,
+    pub host: HostBytes,
+    pub device: &'a dyn DeviceBytes,
 }
 
 impl Staleness {
     pub fn new(contents: &Contents) -> Self {
         Self {
-            clean_in: bits::zeros(contents.stretches()),
+            verdicts: bits::zeros(contents.stretches()),
+            stale: Bits::new(contents.bytes),
             before_tasks: Bits::new(contents.bytes),
         }
     }
 
-    #[inline]
-    pub fn is_clean(&self, stretch: usize, launch: u64) -> bool {
-        self.clean_in[stretch].load(Relaxed) == launch
-    }
-
-    pub fn set_clean(&self, stretch: usize, launch: u64) {
-        self.clean_in[stretch].store(launch, Relaxed);
-    }
-
     pub fn copied(&self, range: Range<usize>) {
+        self.stale.clear(range.clone());
         self.before_tasks.clear(range);
     }
+}
 
-    pub fn before_tasks(&self, word: usize) -> u64 {
-        self.before_tasks.word(word)
+impl Reader<'_> {
+    /// Whether the stretch is known to have no stale byte.
+    #[inline]
+    pub fn is_clean(&self, mapping: &Mapping, stretch: usize) -> bool {
+        let verdict = mapping.staleness.verdicts[stretch].load(Acquire);
+        verdict / 2 >= self.launch && verdict % 2 == 1
+    }
+
+    /// The stale ones of 64 bytes.
+    #[inline]
+    pub fn stale_in(&self, mapping: &Mapping, word: usize) -> u64 {
+        let (staleness, stretch) = (&mapping.staleness, word * 64 / STRETCH);
+        if staleness.verdicts[stretch].load(Acquire) / 2 < self.launch {
+            self.compare(mapping, stretch);
+        }
+        let stale = staleness.stale.word(word) & mapping.contents.current(word);
+        match self.is_nowait {
+            true => stale & staleness.before_tasks.word(word),
+            false => stale,
+        }
+    }
+
+    #[cold]
+    fn compare(&self, mapping: &Mapping, stretch: usize) {
+        let (staleness, contents) = (&mapping.staleness, &mapping.contents);
+        let (range, version) = (contents.stretch(stretch), contents.version());
+        let was_stale = |(word, _)| staleness.before_tasks.word(word) != 0;
+        let is_worth_it = !self.is_nowait || bits::words(range.clone()).any(was_stale);
+        let stale = is_worth_it.then(|| stale_bytes(mapping, stretch, &self.host, self.device));
+        let stale = stale
+            .flatten()
+            .map(|it| staleness.stale.replace(range.start / 64, it));
+        // Another thread's copy may have come between the comparison and its record.
+        let is_clean = stale.is_none() || contents.version() != version;
+        if is_clean {
+            staleness.stale.clear(range);
+        }
+        staleness.verdicts[stretch].fetch_max(2 * self.launch + u64::from(is_clean), Release);
     }
 }
 
 /// A word for each 64 bytes of the stretch, if any of them is stale.
-pub fn stale_bytes(
+fn stale_bytes(
     mapping: &Mapping,
     stretch: usize,
     host: &HostBytes,
@@ -66,6 +107,7 @@ pub fn stale_bytes(
     let (contents, range) = (&mapping.contents, mapping.contents.stretch(stretch));
     contents.is_any_current(range.clone()).then_some(())?;
     let on_host = host.of(mapping, range.clone())?;
+    (!contents.is_as_copied(range.start, &on_host)).then_some(())?;
     let mut stale = contents.changes(stretch, &on_host);
     (range.start / 64..)
         .zip(&mut stale)
@@ -75,7 +117,7 @@ pub fn stale_bytes(
     let mut on_device = vec![0; range.len()];
     let start = mapping.addresses.start + range.start as u64;
     device.peek(start, &mut on_device).then_some(())?;
-    let differences = bits::differences(&on_host, &on_device);
+    let differences = bits::differences(&on_host, &on_device).into_iter();
     differences
         .zip(&mut stale)
         .for_each(|(differing, bits)| *bits &= differing);
@@ -87,11 +129,10 @@ pub fn note_before_tasks(mapping: &Mapping, host: &HostBytes, device: &dyn Devic
     let before_tasks = &mapping.staleness.before_tasks;
     for stretch in 0..mapping.contents.stretches() {
         let range = mapping.contents.stretch(stretch);
-        before_tasks.clear(range.clone());
-        let stale = stale_bytes(mapping, stretch, host, device).unwrap_or_default();
-        (range.start / 64..)
-            .zip(stale)
-            .for_each(|(word, bits)| before_tasks.set_in(word, bits));
+        match stale_bytes(mapping, stretch, host, device) {
+            Some(stale) => before_tasks.replace(range.start / 64, stale),
+            None => before_tasks.clear(range),
+        }
     }
 }
 

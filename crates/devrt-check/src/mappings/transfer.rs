@@ -13,7 +13,8 @@ use std::sync::atomic::Ordering::Relaxed;
 use devrt_finding::{Finding, Rule};
 
 use super::bits::{self, Bits};
-use super::contents::Contents;
+use super::contents::{Contents, STRETCH};
+use super::host::HostBytes;
 use super::mapping::{LastCopy, Mapping};
 use super::tally::Tally;
 use super::{Direction, lock};
@@ -84,7 +85,7 @@ impl Sends {
 #[derive(Default)]
 pub struct Transfers {
     /// The last copy of each range of the host's, by its start and length.
-    digests: Mutex<HashMap<(u64, usize), (blake3::Hash, LastCopy)>>,
+    digests: Mutex<HashMap<(u64, usize), (u64, LastCopy)>>,
 }
 
 /// A copy between the two sides of a mapping.
@@ -98,11 +99,15 @@ pub struct Transfer<'a> {
 
 impl Transfer<'_> {
     /// Whether neither side has changed since the last copy. It is asked before this one.
-    pub fn is_idle(&self, host: impl FnOnce() -> Option<Vec<u8>>) -> bool {
-        let contents = &self.mapping.contents;
+    pub fn is_idle(&self) -> bool {
+        let (contents, host) = (&self.mapping.contents, HostBytes::default());
+        let is_same = |start: usize| {
+            let values = host.of(self.mapping, start..self.range.end.min(start + STRETCH));
+            values.is_some_and(|values| contents.is_as_copied(start, &values))
+        };
         self.range.len() >= LEAST_BYTES
             && contents.is_all_current(self.range.clone())
-            && host().is_some_and(|host| contents.is_as_copied(self.range.start, &host))
+            && self.range.clone().step_by(STRETCH).all(is_same)
     }
 }
 
