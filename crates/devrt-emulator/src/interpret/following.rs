@@ -4,9 +4,9 @@
 //! keeps the shadow of memory, and leaves for the other before a load of something undefined. The
 //! *careful* one precedes every op by a step that works out the taint of its output.
 
-use devrt_simt::{Barrier, Flow, Integer, Kind, Operation, Order, Service, Update};
+use devrt_simt::{Barrier, Flow, Integer, Kind, Operation, Order, Service, Space, Update};
 
-use super::steps::{Form, Handler, accelerated, guard, infallible, plain};
+use super::steps::{Form, Handler, accelerated, guard, infallible, plain, quick};
 use crate::machine::{Element, Needs, Slot};
 use crate::observe::Action;
 use crate::unwritten::Use;
@@ -18,13 +18,11 @@ const WHOLE: u64 = u64::MAX;
 
 /// Picks the form. `needs` is given for the first run of a segment.
 pub fn start_of_run(needs: Option<Needs>) -> Handler {
-    match needs {
-        Some(needs) => guard(
-            #[inline(always)]
-            move |machine, _| machine.starts_clean(&needs),
-        ),
-        None => guard(|machine, _| machine.taints().is_empty()),
-    }
+    quick::<false>(
+        #[inline(always)]
+        |machine, _| machine.taints().is_empty(),
+        guard(move |machine, _| needs.as_ref().is_some_and(|it| machine.starts_clean(it))),
+    )
 }
 
 /// For any but a load, a store or an atomic.
@@ -106,6 +104,14 @@ pub fn before_element(element: Element, update: Option<Update>, outputs: &[Slot]
                 None => machine.follow_load(op, &element),
             }),
         ),
+    };
+    let clean = match (element.access.space, element.access.order) {
+        (Space::Generic | Space::Global, Order::Plain) => quick::<false>(
+            #[inline(always)]
+            move |machine, op| machine.is_surely_defined(op, &element).is_some(),
+            clean,
+        ),
+        _ => clean,
     };
     vec![(Form::Clean, clean), (Form::Careful, careful)]
 }

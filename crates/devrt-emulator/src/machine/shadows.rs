@@ -15,6 +15,23 @@ use crate::unwritten::{Holder, Use};
 use crate::value::{TileMask, first_lane, lanes_of, last_lane};
 
 impl Machine<'_, '_> {
+    /// A quick way to see that the active lanes access only defined bytes. It gives up at anything
+    /// but a line in the allocation that the instruction used last.
+    #[inline(always)]
+    pub fn is_surely_defined(&self, op: &Operands, element: &Element) -> Option<()> {
+        let line = self.address_line(op, element)?;
+        let allocation = self.worker.cache.last_used(op.instruction)?;
+        let window = allocation.window();
+        let [first, last] = [line.first, line.last()].map(|it| it.wrapping_sub(window.start));
+        (first.max(last) < window.size).then_some(())?;
+        let is_defined = |it: &Shadow| it.is_whole() || it.is_defined_around(first, last);
+        allocation
+            .shadow
+            .as_deref()
+            .is_none_or(is_defined)
+            .then_some(())
+    }
+
     /// Whether all that the active lanes are about to read is defined.
     #[inline(always)]
     pub fn reads_defined(&mut self, op: &Operands, element: &Element) -> bool {

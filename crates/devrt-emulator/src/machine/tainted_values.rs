@@ -16,10 +16,8 @@ impl Machine<'_, '_> {
     /// At the start of a segment: whether the active lanes read only clean registers in it.
     #[inline(always)]
     pub fn starts_clean(&mut self, needs: &Needs) -> bool {
-        self.taints().is_empty() || {
-            let (lanes, base) = ((self.active, self.live()), self.call.base);
-            !self.taints_mut().sweep(lanes, base, needs)
-        }
+        let (lanes, base) = ((self.active, self.live()), self.call.base);
+        !self.taints_mut().sweep(lanes, base, needs)
     }
 
     /// The active lanes in which any of these is tainted.

@@ -56,9 +56,14 @@ impl<'a> Cache<'a> {
     /// The window that an instruction used last, unless that has been freed.
     #[inline(always)]
     pub fn recent(&self, instruction: u32) -> Option<&Window> {
-        let index = usize::from(self.hints[instruction as usize % HINTS]) % ENTRIES;
-        let allocation = self.entries[index].as_ref()?;
+        let allocation = self.last_used(instruction)?;
         (!allocation.is_freed()).then(|| allocation.window())
+    }
+
+    #[inline(always)]
+    pub fn last_used(&self, instruction: u32) -> Option<&Allocation> {
+        let index = usize::from(self.hints[instruction as usize % HINTS]) % ENTRIES;
+        self.entries[index].as_deref()
     }
 
     #[inline(always)]

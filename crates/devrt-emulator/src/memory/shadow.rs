@@ -107,6 +107,16 @@ impl Shadow {
         spans(bytes).all(|(span, mask)| mask & !self.defined_bits(span) == 0)
     }
 
+    /// Whether all is defined in the few spans from that of `first` to that of `last`.
+    #[inline(always)]
+    pub fn is_defined_around(&self, first: u64, last: u64) -> bool {
+        let words = self
+            .changed
+            .get((first / SPAN) as usize..=(last / SPAN) as usize);
+        let is_full = |word: &AtomicU64| word.load(Relaxed) ^ self.initial == u64::MAX;
+        words.is_some_and(|words| words.len() <= 10 && words.iter().all(is_full))
+    }
+
     /// For a kernel's store.
     #[inline(always)]
     pub fn define(&self, bytes: Range<u64>) {
