@@ -22,7 +22,7 @@ struct Solver {
 int main() {
   Solver solver;
   std::vector<float> weights(100, 1), others(100, 1);
-  float *data = weights.data(), first, second;
+  float *data = weights.data(), *alias = others.data(), first, second;
   Span span{100, others.data()};
 #pragma omp target data map(to : solver, data[0 : 100], span)
   {
@@ -30,7 +30,7 @@ int main() {
 #pragma omp target map(from : first)
     first = data[3]; // finding: stale-device "`data[0:100]`"
 #pragma omp target map(from : second)
-    second = span.values[4]; // finding: stale-device "`span.values[0:span.length]`"
+    second = alias[4]; // finding: stale-device "`span.values[0:span.length]`"
     first *= solver.twice();
   }
   return first != 1 || second != 1;

@@ -64,7 +64,8 @@ impl Mappings {
     }
 
     fn apply(&self, copy: &HostCopy, is_idle: bool) {
-        let paired = Activity::with(|activity| activity.pair_by_copy(copy));
+        let is_mapped = |host| self.by_host.holds(host);
+        let paired = Activity::with(|activity| activity.pair_by_copy(copy, is_mapped));
         paired.flatten().into_iter().for_each(|it| self.add(it));
         let mappings = self.table().mappings_in(addresses(copy));
         for mapping in &mappings {

@@ -72,6 +72,16 @@ impl ByHost {
         self.locked(|all| drop(all.remove(&key(mapping))));
     }
 
+    pub fn holds(&self, host: u64) -> bool {
+        let mut holds = false;
+        self.locked(|all| {
+            let mut below = all.range(..=(host, u64::MAX)).rev().map(|(_, it)| it);
+            let nearest = below.find(|mapping| !mapping.has_ended.load(Relaxed));
+            holds = nearest.is_some_and(|it| host - it.host < it.contents.bytes as u64);
+        });
+        holds
+    }
+
     pub fn freed(&self, host: Range<u64>) {
         let buckets = host.start / BUCKET_BYTES..host.end.div_ceil(BUCKET_BYTES);
         let mut buckets = buckets.take(BUCKETS as usize);

@@ -95,7 +95,12 @@ impl Activity {
         fitting.min_by_key(|item| (item.bytes, item.name.is_none()))
     }
 
-    pub fn pair_by_copy(&mut self, copy: &HostCopy) -> Option<Paired> {
+    /// `is_mapped` says whether a mapping holds an address of the host's.
+    pub fn pair_by_copy(
+        &mut self,
+        copy: &HostCopy,
+        is_mapped: impl Fn(u64) -> bool,
+    ) -> Option<Paired> {
         let item = self.item_of(copy).copied();
         let (&start, allocation) = self.unpaired.range_mut(..=copy.device).next_back()?;
         if copy.direction != Direction::ToDevice || !allocation.addresses.contains(&copy.device) {
@@ -107,6 +112,13 @@ impl Activity {
             return None;
         };
         let allocation = self.unpaired.remove(&start)?;
+        // The same bytes may be both mapped and `firstprivate`. The mapping comes first.
+        let is_other_kind = |other: &&Item| is_private(other) != is_private(&item);
+        let other = self.items[&copy.host].iter().find(is_other_kind);
+        let item = match other {
+            Some(other) if is_private(other) == is_mapped(copy.host) => *other,
+            _ => item,
+        };
         Some(match is_private(&item) {
             true => self.private(allocation, vec![(start, item)]),
             false => self.mapping(
@@ -123,7 +135,8 @@ impl Activity {
             return Vec::new();
         }
         let mut paired = Vec::new();
-        let items = self.items.values().flatten().filter(|it| !is_private(it));
+        let items = self.items.values().flatten();
+        let items = items.filter(|it| !it.map_type.has_any(MapType::PRIVATE | MapType::TO));
         for item in Vec::from_iter(items.copied()) {
             if self.unpaired.is_empty() {
                 break;

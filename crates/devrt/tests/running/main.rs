@@ -5,6 +5,7 @@ mod doctor;
 mod driver_api;
 mod gpu;
 mod inspect;
+mod preload;
 mod print_ir;
 mod programs;
 mod readme;
