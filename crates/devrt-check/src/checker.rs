@@ -8,12 +8,17 @@ use devrt_finding::Finding;
 use crate::mappings::Mappings;
 use crate::order::Order;
 use crate::race::Races;
+use crate::sections::Sections;
+use crate::stale_host::StaleHost;
 use crate::unwritten::Unwritten;
 
 /// Where findings go. It is called from any thread.
 pub trait Sink: Send + Sync {
     /// Each call costs a write to a file, so checkers count repeats themselves.
     fn report(&self, finding: Finding);
+
+    /// Ends the process at a fault, before it can do harm.
+    fn stop(&self, fault: Finding) -> !;
 
     /// Ends the process, whose program has passed one of the checker's limits.
     fn refuse(&self, reason: String) -> !;
@@ -30,6 +35,7 @@ pub struct Checker {
     pub order: Arc<Order>,
     races: Arc<Races>,
     unwritten: Arc<Unwritten>,
+    stale_host: Option<Arc<StaleHost>>,
 }
 
 impl Checker {
@@ -38,7 +44,9 @@ impl Checker {
         let order = Arc::new(Order::new(sink.clone(), mappings.clone()));
         order.listen();
         let races = Races::new(sink.clone(), mappings.clone(), order.clone(), seed);
+        Sections::start(sink.clone(), mappings.clone());
         Self {
+            stale_host: StaleHost::start(sink.clone(), mappings.clone()),
             races: Arc::new(races),
             unwritten: Arc::new(Unwritten::new(sink, mappings.clone())),
             mappings,
@@ -48,11 +56,13 @@ impl Checker {
 
     /// For [`Device::observed`](devrt_emulator::Device::observed).
     pub fn observers(&self) -> Vec<Arc<dyn Observer>> {
-        vec![
+        let mut observers: Vec<Arc<dyn Observer>> = vec![
             self.mappings.clone(),
             self.order.clone(),
             self.races.clone(),
             self.unwritten.clone(),
-        ]
+        ];
+        observers.extend(self.stale_host.clone().map(|it| it as _));
+        observers
     }
 }

@@ -11,6 +11,8 @@ mod location;
 mod mappings;
 mod order;
 mod race;
+mod sections;
+mod stale_host;
 mod unwritten;
 
 pub use checker::{Checker, DeviceBytes, Sink};

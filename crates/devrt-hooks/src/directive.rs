@@ -37,6 +37,9 @@ pub trait Listener: Send + Sync {
     /// With `nowait`, its kernel may still be running, and its mappings may end later.
     fn ended(&self, directive: &Arc<Directive>) {}
 
+    /// The host library has failed to carry it out, and is about to end the process.
+    fn aborting(&self, directive: &Arc<Directive>) {}
+
     /// The program's last image is about to be unloaded, after its destructors have run.
     fn exiting(&self) {}
 }

@@ -10,6 +10,7 @@
 
 mod code;
 pub mod directive;
+pub mod memory;
 pub mod tasks;
 
 pub use code::host_code;
@@ -17,6 +18,7 @@ pub use code::host_code;
 /// The preloaded library's services.
 pub struct Preloaded {
     pub directives: &'static dyn directive::Directives,
+    pub memory: &'static dyn memory::HostMemory,
     pub tasks: &'static dyn tasks::Tasks,
 }
 

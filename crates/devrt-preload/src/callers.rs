@@ -4,6 +4,7 @@ use std::ffi::{c_int, c_void};
 use std::ops::ControlFlow;
 
 use devrt_hooks::directive::Frame;
+use devrt_hooks::memory::CallFrame;
 
 unsafe extern "C" {
     fn _Unwind_Backtrace(
@@ -12,7 +13,11 @@ unsafe extern "C" {
     ) -> c_int;
     fn _Unwind_GetIP(context: *mut c_void) -> u64;
     fn _Unwind_GetCFA(context: *mut c_void) -> u64;
+    fn _Unwind_GetGR(context: *mut c_void, register: c_int) -> u64;
 }
+
+/// Of a deeper stack, only the innermost calls are given.
+const MOST_CALLERS: usize = 64;
 
 /// A call that has not returned yet.
 #[derive(Clone, Copy)]
@@ -20,6 +25,7 @@ struct Call {
     return_address: u64,
     /// The caller's stack pointer at the call.
     stack: u64,
+    frame_pointer: u64,
 }
 
 /// Where the function returns to that has `local` in its frame.
@@ -35,6 +41,36 @@ pub fn frame_holding(address: u64) -> Option<Frame> {
         slot: call.stack - 8,
         return_address: call.return_address,
     })
+}
+
+pub fn frames() -> Vec<CallFrame> {
+    let mut calls = Vec::new();
+    walk(&mut |call| {
+        calls.push(call);
+        ControlFlow::Continue(())
+    });
+    let frames = calls.array_windows().map(|[call, outer]| CallFrame {
+        code: call.return_address.saturating_sub(1),
+        range: call.stack..outer.stack.saturating_sub(8),
+        frame_pointer: call.frame_pointer,
+    });
+    frames.collect()
+}
+
+/// In a signal's handler: the instruction that was interrupted, and then the calls that led to it.
+pub fn from_interrupted(instruction: u64) -> Vec<u64> {
+    let (mut found, mut is_past_handler) = (vec![instruction], false);
+    walk(&mut |call| {
+        if is_past_handler {
+            found.push(call.return_address.saturating_sub(1));
+        }
+        is_past_handler |= call.return_address == instruction;
+        match found.len() < MOST_CALLERS {
+            true => ControlFlow::Continue(()),
+            false => ControlFlow::Break(()),
+        }
+    });
+    found
 }
 
 fn call_above(address: u64) -> Option<Call> {
@@ -58,11 +94,14 @@ fn walk(mut visitor: Visitor) {
         const END_OF_STACK: c_int = 5;
         // SAFETY: the unwinder passes its own context.
         let (return_address, stack) = unsafe { (_Unwind_GetIP(context), _Unwind_GetCFA(context)) };
+        // SAFETY: as above. Every frame knows `rbp`, DWARF's register 6, as callees must save it.
+        let frame_pointer = unsafe { _Unwind_GetGR(context, 6) };
         // SAFETY: it also passes on the visitor that it was given below.
         let visitor = unsafe { &mut *visitor.cast::<Visitor>() };
         match visitor(Call {
             return_address,
             stack,
+            frame_pointer,
         }) {
             ControlFlow::Continue(()) => GO_ON,
             ControlFlow::Break(()) => END_OF_STACK,

@@ -11,13 +11,17 @@
 
 mod callers;
 mod directive;
+mod heap;
+mod memory;
 mod next;
 mod tasks;
+mod watch;
 
 use devrt_hooks::Preloaded;
 
 #[unsafe(no_mangle)]
 static DEVRT_PRELOADED: Preloaded = Preloaded {
     directives: &directive::Wrapped,
+    memory: &memory::Watched,
     tasks: &tasks::Wrapped,
 };

@@ -91,7 +91,7 @@ fn is_own(address: u64) -> bool {
     file_of(address).dli_fbase == file_of(is_own as *const () as u64).dli_fbase
 }
 
-fn file_of(address: u64) -> libc::Dl_info {
+pub fn file_of(address: u64) -> libc::Dl_info {
     // SAFETY: `Dl_info` is plain pointers.
     let mut file = unsafe { std::mem::zeroed() };
     // SAFETY: the address is only looked up, and the result is writable.

@@ -44,7 +44,7 @@ use self::tally::Tally;
 use self::transfer::Transfers;
 use crate::checker::{DeviceBytes, Sink};
 
-pub use label::Mapped;
+pub use label::{Mapped, name_of};
 pub use watcher::{Direction, HostCopy, KernelWrites, Watcher};
 
 pub struct Mappings {
@@ -82,6 +82,18 @@ impl Mappings {
     /// It may be called during any event of the emulator, on any thread.
     pub fn mapped_at(&self, device_address: u64) -> Option<Mapped> {
         self.table().mapped_at(device_address)
+    }
+
+    /// A mapping that some of these bytes of the host's are in.
+    pub fn mapped_from(&self, host: Range<u64>) -> Option<Mapped> {
+        let table = self.table();
+        let mut alive = table
+            .mappings
+            .values()
+            .filter(|it| !it.has_ended.load(Relaxed));
+        let end = |mapping: &Mapping| mapping.host + mapping.contents.bytes as u64;
+        let found = alive.find(|it| it.host < host.end && host.start < end(it));
+        found.map(|mapping| mapping.whole())
     }
 
     /// There is room for one.

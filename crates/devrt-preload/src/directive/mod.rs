@@ -1,5 +1,6 @@
 //! Tells listeners of each directive, and knows the one that each thread is carrying out.
 
+mod abort;
 mod constructs;
 mod images;
 mod names;
@@ -9,10 +10,10 @@ use std::cell::Cell;
 use std::ffi::c_int;
 use std::sync::{Arc, OnceLock};
 
-use devrt_hooks::directive::{Directive, Directives, Frame, Listener, Variable};
+use devrt_hooks::directive::{Directive, Directives, Frame, Kind, Listener, Variable};
 
-use crate::callers;
 use crate::next::next;
+use crate::{callers, watch};
 
 /// They are only ever added, so that calling them takes no lock.
 static LISTENERS: [OnceLock<Arc<dyn Listener>>; 8] = [const { OnceLock::new() }; _];
@@ -68,11 +69,16 @@ fn carry_out<T>(describe: impl FnOnce() -> Directive, call: impl FnOnce() -> T) 
     if listeners().next().is_none() || !CURRENT.get().is_null() {
         return call();
     }
-    let directive = Arc::new(describe());
-    CURRENT.set(&directive);
-    listeners().for_each(|listener| listener.began(&directive));
-    let result = call();
-    listeners().rev().for_each(|it| it.ended(&directive));
-    CURRENT.set(std::ptr::null());
-    result
+    watch::around_directive(|| {
+        let directive = Arc::new(describe());
+        CURRENT.set(&directive);
+        listeners().for_each(|listener| listener.began(&directive));
+        let result = call();
+        listeners().rev().for_each(|it| it.ended(&directive));
+        CURRENT.set(std::ptr::null());
+        (
+            result,
+            std::ptr::from_ref(directive.location) as u64 + u64::from(directive.kind == Kind::Exit),
+        )
+    })
 }

@@ -1,0 +1,70 @@
+//! Offers the checker what this library knows of the host's memory.
+
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
+
+use devrt_hooks::memory::{Block, CallFrame, HostMemory, MemoryListener, StaleBytes};
+
+use crate::next::file_of;
+use crate::{callers, heap, watch};
+
+/// With where the library starts that it is part of.
+static LISTENER: OnceLock<(Arc<dyn MemoryListener>, u64)> = OnceLock::new();
+
+pub struct Watched;
+
+impl HostMemory for Watched {
+    fn listen(&self, listener: Arc<dyn MemoryListener>) {
+        watch::prepare();
+        let file = file_of(listener.code()).dli_fbase as u64;
+        let is_first = LISTENER.set((listener, file));
+        assert!(is_first.is_ok(), "there is one checker");
+    }
+
+    fn pause(&self) {
+        watch::pause();
+    }
+
+    fn resume(&self) {
+        watch::resume();
+    }
+
+    fn watch(&self, bytes: &StaleBytes) {
+        watch::watch(bytes);
+    }
+
+    fn forget(&self, range: Range<u64>) {
+        watch::forget(range);
+    }
+
+    fn dropped(&self, range: Range<u64>) {
+        watch::dropped(range);
+    }
+
+    fn has_company(&self) -> bool {
+        watch::has_company()
+    }
+
+    fn block_holding(&self, address: u64) -> Option<Block> {
+        heap::holding(address)
+    }
+
+    fn frames(&self) -> Vec<CallFrame> {
+        callers::frames()
+    }
+}
+
+pub fn listener() -> Option<&'static dyn MemoryListener> {
+    LISTENER.get().map(|(listener, _)| &**listener)
+}
+
+pub fn listener_file() -> Option<u64> {
+    LISTENER.get().map(|&(_, file)| file)
+}
+
+pub fn freed(range: Range<u64>) {
+    if let Some(listener) = listener() {
+        watch::forget(range.clone());
+        listener.freed(range);
+    }
+}

@@ -1,0 +1,54 @@
+//! Sees the host read stale bytes, in a program that is already built.
+//!
+//! The pages that hold such bytes are *closed* with `mprotect`. An access to one traps; it is
+//! judged, and then carried out as a single step with the page open. Nothing is watched during a
+//! *pause*, which lasts for each directive and for each system call that might touch such a page.
+//!
+//! Invariants:
+//! - A thread's system calls are intercepted unless it is holding a pause, so that none fails
+//!   because of a closed page.
+//! - What the signal handlers need lies on no page that can be closed: it is in this library's
+//!   statics, in [`private_heap`], in a thread's TLS or on its side stack.
+
+mod access;
+mod allowance;
+mod kernel;
+mod lock;
+mod pages;
+mod pause;
+mod private_heap;
+mod signals;
+mod spawn;
+mod system_calls;
+mod thread;
+mod trap;
+
+use std::ops::Range;
+
+use devrt_hooks::memory::StaleBytes;
+
+use lock::locked;
+
+pub use access::prepare;
+pub use pause::{around_directive, pause, resume};
+pub use spawn::has_company;
+
+pub fn watch(bytes: &StaleBytes) {
+    locked(move |state| state.pages.watch(bytes));
+}
+
+pub fn forget(range: Range<u64>) {
+    if pages::may_hold(&range) {
+        locked(move |state| state.pages.forget(range));
+    }
+}
+
+pub fn dropped(range: Range<u64>) {
+    if pages::may_hold(&range) {
+        locked(move |state| state.pages.set_dropped(range));
+    }
+}
+
+pub fn is_locked_here() -> bool {
+    thread::Thread::current().holds_lock.get()
+}

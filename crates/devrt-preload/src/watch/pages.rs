@@ -1,0 +1,402 @@
+//! The pages that hold stale bytes, and their protection.
+//!
+//! Invariant: a page is closed exactly if nobody holds a pause, nobody is stepping over it, and it
+//! is not resting. While it is open a write can go unseen, so each keeps a copy of its bytes.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering};
+
+use devrt_hooks::memory::StaleBytes;
+
+use super::kernel;
+
+pub const PAGE: u64 = 4096;
+const WORDS: usize = PAGE as usize / 64;
+/// Each stretch of closed pages takes two of the 65,530 mappings that a process may have.
+const MOST_STRETCHES: usize = 4096;
+/// A page inside an array is taken to be rewritten after this many writes.
+const WRITES_THAT_REWRITE: u8 = 4;
+
+/// How many pages are watched, in all and by their numbers' low bits. They are read without the lock.
+static TOTAL: AtomicUsize = AtomicUsize::new(0);
+static BY_NUMBER: [AtomicU32; 4096] = [const { AtomicU32::new(0) }; _];
+
+fn counter(address: u64) -> &'static AtomicU32 {
+    &BY_NUMBER[(address / PAGE) as usize % BY_NUMBER.len()]
+}
+
+/// A quick test that may err towards yes.
+pub fn may_hold(range: &Range<u64>) -> bool {
+    let mut pages = pages_of(range).step_by(PAGE as usize).take(BY_NUMBER.len());
+    TOTAL.load(Ordering::Relaxed) > 0 && pages.any(|it| counter(it).load(Ordering::Relaxed) > 0)
+}
+
+pub fn page_of(address: u64) -> u64 {
+    address & !(PAGE - 1)
+}
+
+fn pages_of(range: &Range<u64>) -> Range<u64> {
+    match range.is_empty() {
+        true => 0..0,
+        false => page_of(range.start)..range.end,
+    }
+}
+
+struct Page {
+    stale: [u64; WORDS],
+    /// By kernels, whether that changed them or not.
+    written: [u64; WORDS],
+    /// As they were when they last became stale.
+    bytes: [u8; PAGE as usize],
+    is_closed: bool,
+    steppers: u32,
+    /// It has trapped too often, and stays open until the next directive.
+    is_resting: bool,
+    /// Whether some of its stale bytes are mapped no more.
+    is_dropped: bool,
+    /// Whether it lies inside one mapping.
+    is_inner: bool,
+    writes: u8,
+    /// Since the last directive.
+    traps: u32,
+}
+
+pub struct Pages {
+    pages: BTreeMap<u64, Box<Page>>,
+    pauses: u32,
+    /// By thread: what must never be closed.
+    spared: BTreeMap<u64, Range<u64>>,
+    last_rewritten: u64,
+    /// How often pages have been opened.
+    pub openings: u64,
+}
+
+impl Pages {
+    pub const fn new() -> Self {
+        Self {
+            pages: BTreeMap::new(),
+            pauses: 0,
+            spared: BTreeMap::new(),
+            last_rewritten: 0,
+            openings: 0,
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.pages.is_empty()
+    }
+
+    /// Reads memory that may be closed, or not there at all.
+    pub fn peek(&mut self, address: u64) -> Option<u64> {
+        let pages = [address, address.checked_add(7)?].map(page_of);
+        pages.iter().for_each(|&it| self.begin_step(it));
+        let word = pages.iter().all(|&it| kernel::is_readable(it)).then(|| {
+            // SAFETY: both ends were found to be readable.
+            unsafe { (address as *const u64).read_unaligned() }
+        });
+        pages.iter().for_each(|&it| self.end_step(it));
+        word
+    }
+
+    pub fn is_last_pause(&self) -> bool {
+        self.pauses == 1
+    }
+
+    pub fn holds(&self, address: u64) -> bool {
+        self.pages.contains_key(&page_of(address))
+    }
+
+    pub fn spare(&mut self, thread: u64, range: Range<u64>) {
+        let range = page_of(range.start)..range.end.next_multiple_of(PAGE);
+        self.forget(range.clone());
+        self.spared.insert(thread, range);
+    }
+
+    pub fn stop_sparing(&mut self, thread: u64) {
+        self.spared.remove(&thread);
+    }
+
+    /// Does nothing outside a pause.
+    pub fn watch(&mut self, bytes: &StaleBytes) {
+        if self.pauses == 0 {
+            return;
+        }
+        for address in pages_of(&bytes.range).step_by(PAGE as usize) {
+            let bits = |bitmap| page_bits(bitmap, &bytes.range, address);
+            let (written, stale) = (bits(bytes.written), bits(bytes.stale));
+            if written == [0; WORDS] || !self.holds(address) && stale == [0; WORDS] {
+                continue;
+            }
+            let is_spared = self.spared.values().any(|it| it.contains(&address));
+            if is_spared || !kernel::is_writable(address) {
+                self.remove(address);
+                continue;
+            }
+            let page = self.pages.entry(address).or_insert_with(|| {
+                TOTAL.fetch_add(1, Ordering::Relaxed);
+                counter(address).fetch_add(1, Ordering::Relaxed);
+                Box::new(Page::new())
+            });
+            // SAFETY: the page was found to be there, and none is closed during a pause.
+            let now = unsafe { contents(address) };
+            if !page.is_as_it_was(&now) {
+                page.stale = [0; WORDS];
+            }
+            for (word, bits) in page.stale.iter_mut().enumerate() {
+                *bits = *bits & !written[word] | stale[word];
+                page.written[word] |= written[word];
+            }
+            page.bytes = now;
+            page.writes = 0;
+            page.is_inner = bytes.mapping.start <= address && address + PAGE <= bytes.mapping.end;
+            page.is_dropped &= !page.is_inner;
+            if page.stale == [0; WORDS] {
+                self.remove(address);
+            }
+        }
+    }
+
+    pub fn forget(&mut self, range: Range<u64>) {
+        let mut emptied = Vec::new();
+        for (&address, page) in self.pages.range_mut(pages_of(&range)) {
+            for (word, bits) in page.stale.iter_mut().enumerate() {
+                let kept = !word_mask(&range, address + word as u64 * 64);
+                *bits &= kept;
+                page.written[word] &= kept;
+            }
+            if page.stale == [0; WORDS] {
+                emptied.push(address);
+            }
+        }
+        self.remove_all(emptied);
+    }
+
+    pub fn forget_all(&mut self) {
+        self.remove_all(self.pages.keys().copied().collect());
+    }
+
+    pub fn set_dropped(&mut self, range: Range<u64>) {
+        for (&address, page) in self.pages.range_mut(pages_of(&range)) {
+            page.is_dropped |= page.first_stale(address, &range).is_some();
+        }
+    }
+
+    pub fn forget_dropped(&mut self) {
+        let dropped = self.pages.iter().filter(|(_, page)| page.is_dropped);
+        self.remove_all(dropped.map(|(&address, _)| address).collect());
+    }
+
+    pub fn first_stale(&self, range: Range<u64>) -> Option<u64> {
+        let mut pages = self.pages.range(pages_of(&range));
+        pages.find_map(|(&address, page)| page.first_stale(address, &range))
+    }
+
+    /// During a pause: whether a byte is stale, with no sign that a write to its page went unseen.
+    pub fn confirm(&mut self, byte: u64) -> bool {
+        let address = page_of(byte);
+        let Some(page) = self.pages.get(&address) else {
+            return false;
+        };
+        // SAFETY: the page is found to be there first, and none is closed during a pause.
+        if !kernel::is_writable(address) || !page.is_as_it_was(&unsafe { contents(address) }) {
+            self.remove(address);
+        }
+        self.first_stale(byte..byte + 1).is_some()
+    }
+
+    /// Rewriting an array must not cost a trap for each element. `may_race` says that another
+    /// thread may be writing too, unseen while this one steps.
+    pub fn note_write(&mut self, range: Range<u64>, may_race: bool) {
+        let address = page_of(range.start);
+        let Some(page) = self.pages.get_mut(&address) else {
+            return self.forget(range);
+        };
+        page.writes = page.writes.saturating_add(1);
+        let goes_on = self.last_rewritten.abs_diff(address) == PAGE;
+        let is_rewritten = page.is_inner && (goes_on || page.writes >= WRITES_THAT_REWRITE);
+        if is_rewritten || may_race && page.first_stale(address, &range).is_some() {
+            self.last_rewritten = address;
+            self.remove(address);
+        }
+        self.forget(range);
+    }
+
+    /// Leaves a page open. Bytes that are mapped no more may well be set to the values that they
+    /// have, which nothing would show, so their page is given up for good.
+    pub fn rest(&mut self, address: u64) {
+        match self.pages.get_mut(&address) {
+            Some(page) if !page.is_dropped => page.is_resting = true,
+            _ => self.remove(address),
+        }
+        self.settle(address..address + 1);
+    }
+
+    /// Only during a pause, whose end closes them.
+    pub fn wake_all(&mut self) {
+        for page in self.pages.values_mut() {
+            (page.is_resting, page.traps) = (false, 0);
+        }
+    }
+
+    /// Returns the page's count.
+    pub fn count_trap(&mut self, address: u64) -> u32 {
+        self.pages.get_mut(&address).map_or(0, |page| {
+            page.traps += 1;
+            page.traps
+        })
+    }
+
+    /// Whether a load covers both bytes that kernels have written and others, at a place where the
+    /// two alternate, as the members in an array of structures do.
+    pub fn is_interleaved(&self, load: Range<u64>) -> bool {
+        let is_written = |byte: u64| {
+            let (page, bit) = (self.pages.get(&page_of(byte)), (byte % PAGE) as usize);
+            page.is_some_and(|page| page.written[bit / 64] >> (bit % 64) & 1 != 0)
+        };
+        let around = load.start.saturating_sub(64)..load.end + 64;
+        let starts = around.filter(|&byte| !is_written(byte) && is_written(byte + 1));
+        !load.into_iter().all(is_written) && starts.count() > 1
+    }
+
+    pub fn begin_step(&mut self, address: u64) {
+        self.pages.entry(address).and_modify(|it| it.steppers += 1);
+        self.settle(address..address + 1);
+    }
+
+    pub fn end_step(&mut self, address: u64) {
+        let page = self.pages.entry(address);
+        page.and_modify(|it| it.steppers = it.steppers.saturating_sub(1));
+        self.settle(address..address + 1);
+    }
+
+    pub fn pause(&mut self) {
+        self.pauses += 1;
+        if self.pauses == 1 {
+            self.settle(0..u64::MAX);
+        }
+    }
+
+    pub fn resume(&mut self) {
+        self.pauses -= 1;
+        if self.pauses == 0 {
+            self.settle(0..u64::MAX);
+        }
+    }
+
+    fn remove(&mut self, address: u64) {
+        self.remove_all(vec![address]);
+    }
+
+    /// They come in rising order.
+    fn remove_all(&mut self, addresses: Vec<u64>) {
+        let mut closed = Vec::new();
+        for address in addresses {
+            let Some(page) = self.pages.remove(&address) else {
+                continue;
+            };
+            TOTAL.fetch_sub(1, Ordering::Relaxed);
+            counter(address).fetch_sub(1, Ordering::Relaxed);
+            if page.is_closed {
+                add_page(&mut closed, address);
+            }
+        }
+        self.open(&closed);
+    }
+
+    /// Restores the invariant for some pages.
+    fn settle(&mut self, range: Range<u64>) {
+        let (mut to_open, mut to_close) = (Vec::new(), Vec::new());
+        for (&address, page) in self.pages.range_mut(range) {
+            let is_closed = self.pauses == 0 && page.steppers == 0 && !page.is_resting;
+            match (std::mem::replace(&mut page.is_closed, is_closed), is_closed) {
+                (true, false) => add_page(&mut to_open, address),
+                (false, true) => add_page(&mut to_close, address),
+                _ => {}
+            }
+        }
+        self.open(&to_open);
+        for (index, stretch) in to_close.into_iter().enumerate() {
+            if index >= MOST_STRETCHES || !protect(&stretch, libc::PROT_NONE) {
+                self.forget(stretch);
+            }
+        }
+    }
+
+    fn open(&mut self, stretches: &[Range<u64>]) {
+        for stretch in stretches {
+            protect(stretch, libc::PROT_READ | libc::PROT_WRITE);
+            self.openings += 1;
+        }
+    }
+}
+
+impl Page {
+    fn new() -> Self {
+        Self {
+            stale: [0; _],
+            written: [0; _],
+            bytes: [0; _],
+            is_closed: false,
+            steppers: 0,
+            is_resting: false,
+            is_dropped: false,
+            is_inner: false,
+            writes: 0,
+            traps: 0,
+        }
+    }
+
+    fn first_stale(&self, address: u64, range: &Range<u64>) -> Option<u64> {
+        self.stale.iter().enumerate().find_map(|(word, bits)| {
+            let start = address + word as u64 * 64;
+            let found = bits & word_mask(range, start);
+            (found != 0).then(|| start + u64::from(found.trailing_zeros()))
+        })
+    }
+
+    /// As far as its stale bytes go.
+    fn is_as_it_was(&self, now: &[u8; PAGE as usize]) -> bool {
+        let is_stale = |byte: usize| self.stale[byte / 64] >> (byte % 64) & 1 != 0;
+        self.stale == [0; WORDS]
+            || self.bytes == *now
+            || (0..now.len()).all(|byte| self.bytes[byte] == now[byte] || !is_stale(byte))
+    }
+}
+
+/// # Safety
+/// The page can be read. Another thread's writes at most make the copy differ from the next one.
+unsafe fn contents(page: u64) -> [u8; PAGE as usize] {
+    // SAFETY: the caller vouches for it.
+    unsafe { (page as *const [u8; PAGE as usize]).read() }
+}
+
+fn protect(pages: &Range<u64>, access: i32) -> bool {
+    let arguments = [pages.start, pages.end - pages.start, access as u64];
+    // SAFETY: the pages were writable, and the handlers make up for their being closed.
+    unsafe { kernel::call(libc::SYS_mprotect, arguments) == 0 }
+}
+
+fn add_page(stretches: &mut Vec<Range<u64>>, address: u64) {
+    match stretches.last_mut() {
+        Some(last) if last.end == address => last.end += PAGE,
+        _ => stretches.push(address..address + PAGE),
+    }
+}
+
+/// Which of the 64 bytes from `start` lie in `range`.
+fn word_mask(range: &Range<u64>, start: u64) -> u64 {
+    let below = |end: u64| ((1u128 << end.saturating_sub(start).min(64)) - 1) as u64;
+    below(range.end) & !below(range.start)
+}
+
+/// A page's part of a bitmap of `range`.
+fn page_bits(bitmap: &[u64], range: &Range<u64>, page: u64) -> [u64; WORDS] {
+    let word = |index: i64| u128::from(bitmap.get(index as usize).copied().unwrap_or(0));
+    std::array::from_fn(|index| {
+        let start = page + index as u64 * 64;
+        let bit = start.wrapping_sub(range.start) as i64;
+        let pair = word(bit >> 6) | word((bit >> 6) + 1) << 64;
+        (pair >> (bit & 63)) as u64 & word_mask(range, start)
+    })
+}

@@ -1,0 +1,115 @@
+//! Opens all pages for a while, and sees to it that they are closed only when that is safe.
+
+use std::arch::asm;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use super::lock::locked;
+use super::thread::Thread;
+use super::trap::TRAP_FLAG;
+use super::{kernel, pages, signals, spawn};
+
+/// The thread that carried out the last directive.
+static OFFLOADER: AtomicU64 = AtomicU64::new(0);
+
+pub fn pause() {
+    let thread = Thread::current();
+    if thread.pauses.get() == 0 {
+        let ended_frames = thread.stack_below(&raw const thread as u64);
+        locked(move |state| {
+            state.pages.pause();
+            state.pages.forget(ended_frames.unwrap_or_default());
+        });
+        thread.is_intercepted.set(false);
+    }
+    thread.pauses.update(|pauses| pauses + 1);
+}
+
+pub fn resume() {
+    let thread = Thread::current();
+    thread.pauses.update(|pauses| pauses - 1);
+    if thread.pauses.get() == 0 {
+        thread.is_intercepted.set(thread.is_dispatched.get());
+        let is_covered = thread.is_dispatched.get() || thread.is_traced.get();
+        let is_safe = is_covered || thread.is_internal.get() && spawn::are_all_dispatched();
+        // What the offloading thread has written meanwhile is unknown.
+        let is_offloader = OFFLOADER.load(Ordering::Relaxed) == thread.id();
+        let is_bystander = thread.is_programs_own.get() && !is_offloader;
+        locked(move |state| {
+            if is_bystander {
+                state.pages.forget_dropped();
+            }
+            if !is_safe && state.pages.is_last_pause() {
+                state.pages.forget_all();
+            }
+            state.pages.resume();
+        });
+    }
+}
+
+pub fn paused<T>(work: impl FnOnce() -> T) -> T {
+    pause();
+    let result = work();
+    resume();
+    result
+}
+
+/// For work that starts a thread or a process, which must not inherit single steps.
+pub fn paused_untraced<T>(work: impl FnOnce() -> T) -> T {
+    Thread::current().is_traced.set(false);
+    paused(work)
+}
+
+/// Pauses until this thread's next directive.
+pub fn stand_aside() {
+    let thread = Thread::current();
+    thread.is_traced.set(false);
+    if !thread.stands_aside.replace(true) {
+        pause();
+        locked(|state| state.pages.forget_dropped());
+    }
+}
+
+/// `work` returns its result, and a number that tells the directive from others.
+pub fn around_directive<T>(work: impl FnOnce() -> (T, u64)) -> T {
+    let thread = Thread::current();
+    thread.is_traced.set(false);
+    pause();
+    thread.is_in_directive.set(true);
+    let (result, directive) = work();
+    thread.is_in_directive.set(false);
+    OFFLOADER.store(thread.id(), Ordering::Relaxed);
+    locked(move |state| {
+        state.allowance.renew(directive);
+        state.pages.wake_all();
+    });
+    let stood_aside = thread.stands_aside.replace(false);
+    if stood_aside {
+        resume();
+    }
+    let has_pages = pages::may_hold(&(0..u64::MAX));
+    let is_needed = has_pages && !thread.is_dispatched.get() || stood_aside;
+    if is_needed && !intercept(thread) && spawn::is_only_thread() && thread.side_stack.get() != 0 {
+        thread.is_traced.set(true);
+        // SAFETY: the handler for the steps is in place.
+        unsafe { asm!("pushfq", "or qword ptr [rsp], {}", "popfq", const TRAP_FLAG) };
+    }
+    resume();
+    result
+}
+
+/// Takes the signals over, and says whether the kernel will hand over this thread's system calls.
+pub fn intercept(thread: &Thread) -> bool {
+    if !thread.is_internal.get() {
+        if !thread.adopt() {
+            return false;
+        }
+        thread.take_signals_aside();
+    }
+    signals::take_over(thread);
+    // SAFETY: the selector is in the thread's own storage.
+    let is_dispatched = unsafe { kernel::dispatch_system_calls(thread.is_intercepted.as_ptr()) };
+    thread.is_dispatched.set(is_dispatched);
+    let is_paused = thread.pauses.get() > 0;
+    thread.is_intercepted.set(is_dispatched && !is_paused);
+    is_dispatched
+}
