@@ -1,4 +1,5 @@
 // Locks in global memory exclude the threads of other teams, and last from kernel to kernel.
+// OpenMP does not promise that, so the checker objects.
 // not-in-lockstep: lanes of one warp contend for a lock
 // upstream-fails: O0,O2,Lto Undefined reference to 'omp_init_nest_lock'
 #include "check.h"
@@ -26,12 +27,12 @@ int main(void) {
     else
       while (!omp_test_lock(&locks[i % BINS])) {
       }
-    bins[i % BINS]++;
+    bins[i % BINS]++; // finding: race "only within one team"
     omp_unset_lock(&locks[i % BINS]);
 
     omp_set_nest_lock(&nest);
     CHECK_EQ(omp_test_nest_lock(&nest), 2);
-    total++;
+    total++; // finding: race
     omp_unset_nest_lock(&nest);
     omp_unset_nest_lock(&nest);
   }

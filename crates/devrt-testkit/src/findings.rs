@@ -13,7 +13,7 @@ use std::{env, fmt, fs};
 
 use serde_json::Value;
 
-use crate::offload::{Executable, Failure, Run, Workshop, joined};
+use crate::offload::{Executable, Failure, Run, Runtime, Workshop, joined};
 
 const FAULT_STATUS: i32 = 70;
 const RULES: &str = "fault race unwritten stale-device stale-host leak transfer";
@@ -141,6 +141,7 @@ pub struct Checked {
     pub run: Run,
     pub status: ExitStatus,
     pub found: Vec<Found>,
+    has_plugin: bool,
 }
 
 impl Workshop {
@@ -156,7 +157,13 @@ impl Workshop {
         let options = ["--check".into(), joined("--sarif=", &sarif)];
         let (run, status) = self.launch_with(&options, program, seed, adjust)?;
         let found = Found::all_in(&sarif).map_err(|why| format!("{why}\n{}", run.stderr))?;
-        Ok(Checked { run, status, found })
+        let has_plugin = matches!(program.config.runtime, Runtime::Ours | Runtime::OursDebug);
+        Ok(Checked {
+            run,
+            status,
+            found,
+            has_plugin,
+        })
     }
 }
 
@@ -183,7 +190,10 @@ impl Checked {
     /// For a program that is judged by other means, and may be meant to be stopped. Returns the
     /// run as it would have ended but for the stated errors.
     pub fn into_run(self, stated: &[Stated]) -> Result<Run, Failure> {
-        self.verdict(&self.complaints(stated, |found| found.is_error && !found.is_stop))?;
+        // That race is real, but no mistake of the program's.
+        let is_clangs =
+            |it: &Found| !self.has_plugin && it.message.contains("this race is clang's");
+        self.verdict(&self.complaints(stated, |it| it.is_error && !it.is_stop && !is_clangs(it)))?;
         let is_excused = self.errors().next().is_some() && self.errors().all(|it| !it.is_stop);
         Ok(Run {
             succeeded: self.run.succeeded || is_excused,

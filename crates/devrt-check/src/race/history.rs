@@ -6,8 +6,8 @@
 
 use smallvec::SmallVec;
 
-use super::clocks::Clocks;
 use super::record::{Bytes, Kind, Record};
+use super::view::Time;
 
 /// Bounds the shadow at about nine times the memory. Past it, the oldest access is forgotten.
 const MOST_RECORDS: usize = 32;
@@ -17,7 +17,11 @@ pub struct History(SmallVec<[Record; 2]>);
 
 /// What an access is judged by.
 pub trait Judge {
-    fn clocks(&self) -> &Clocks;
+    /// The block's accesses before this time happen before the new one.
+    fn floor(&self) -> Time;
+
+    /// Whether what `other` did in `record` happens before what `thread` does.
+    fn knows(&self, thread: usize, record: &Record, other: usize) -> bool;
 
     /// Accesses by blocks below this number happen before all that is still to come.
     fn settled_blocks(&self) -> u64;
@@ -59,7 +63,12 @@ impl History {
                 history: &self.0,
             });
         }
-        let (settled, floor) = (judge.settled_blocks(), judge.clocks().floor);
+        let (settled, floor) = (judge.settled_blocks(), judge.floor());
+        if self.0.iter().all(|old| old.stamp.block() < settled) {
+            self.0.clear();
+            self.0.push(new);
+            return false;
+        }
         let (mut witnesses, mut may_conflict) = (Witnesses::default(), false);
         let (mut twin, mut kept) = (None, 0);
         for index in 0..self.0.len() {
@@ -163,9 +172,8 @@ fn check(old: Record, new: Record, history: &[Record], judge: &mut impl Judge) {
         if last.replace((earlier, later)) == Some((earlier, later)) {
             continue;
         }
-        let (clocks, block) = (judge.clocks(), old.stamp.block());
         let mut pairs = earlier.into_iter().flat_map(|a| later.map(|b| [a, b]));
-        if let Some(threads) = pairs.find(|&[a, b]| !clocks.knows(b, block, a, old.time)) {
+        if let Some(threads) = pairs.find(|&[a, b]| !judge.knows(b, &old, a)) {
             return judge.found(&Race {
                 records: [old, new],
                 threads,

@@ -14,14 +14,18 @@
 
 mod advice;
 mod assigned;
+mod atomics;
 mod block;
 mod clocks;
 mod code;
 mod deliberate;
+mod footprint;
 mod hash;
 mod history;
 mod kernel;
+mod read_log;
 mod record;
+mod recorder;
 mod report;
 mod shadow;
 mod timeline;
@@ -94,6 +98,9 @@ impl Races {
         };
         let (start, end) = (transfer.addresses.start, transfer.addresses.end);
         for launch in launches {
+            if transfer.writes {
+                shadow.enter_reads(launch.blocks.start, launch.settled_blocks);
+            }
             let mut reporter = Reporter::new(self, launch.clone());
             for address in (start - start % CHUNK..end).step_by(CHUNK as usize) {
                 let Some(chunk) = shadow.touched_chunk(address) else {

@@ -2,9 +2,6 @@
 
 use std::ops::Range;
 
-use devrt_emulator::observe::Accessed;
-
-use super::clocks::members;
 use super::view::Time;
 
 /// The bytes of a chunk, which starts at a multiple of them. No access crosses from one to the next.
@@ -96,7 +93,7 @@ impl Threads {
 
     /// `thread` has the element at `offset`, and each later thread the one `stride` bytes further.
     #[inline(always)]
-    fn in_turn(thread: usize, offset: u64, stride: u64) -> Self {
+    pub fn in_turn(thread: usize, offset: u64, stride: u64) -> Self {
         let before = match stride.is_power_of_two() {
             true => (offset + stride - 1) >> stride.trailing_zeros(),
             false => offset.div_ceil(stride),
@@ -135,72 +132,4 @@ pub struct Record {
     pub stamp: Stamp,
     pub time: Time,
     pub threads: Threads,
-}
-
-/// Calls `visit` with the address of each chunk that an access touches, its bytes there and their
-/// threads. A chunk may come more than once.
-#[inline(always)]
-pub fn each_chunk(event: &Accessed, mut visit: impl FnMut(u64, Bytes, Threads)) {
-    let (lanes, first_thread) = (event.site.lanes, event.site.first_thread as usize);
-    let (first, last) = (lanes.trailing_zeros() as usize, lanes.ilog2() as usize);
-    let (size, element) = (event.access.bytes(), bytes_of_one_lane(event));
-    let start = event.address(first);
-    let in_chunk = |address: u64| (address - address % CHUNK, element << (address % CHUNK));
-    match event.step() {
-        step if step == Some(0) || first == last => {
-            let (chunk, bytes) = in_chunk(start);
-            let threads = Threads::from_to(first_thread + first, first_thread + last);
-            visit(chunk, bytes, threads)
-        }
-        Some(step)
-            if step == size
-                && element == bytes(0..size)
-                && lanes.count_ones() as usize == last - first + 1 =>
-        {
-            let (mut address, end) = (start, event.address(last) + size);
-            while address < end {
-                let (chunk, offset) = (address - address % CHUNK, address % CHUNK);
-                let lane = first + ((address - start) >> size.trailing_zeros()) as usize;
-                let threads = Threads::in_turn(first_thread + lane, offset, size);
-                visit(chunk, bytes(offset..CHUNK.min(end - chunk)), threads);
-                address = chunk + CHUNK;
-            }
-        }
-        step => {
-            // Lanes in one chunk share a record if their addresses are even, or the same.
-            let stride = step.filter(|step| (size..CHUNK).contains(step));
-            let mut lanes = members(lanes).peekable();
-            while let Some(lane) = lanes.next() {
-                let address = event.address(lane);
-                let ((chunk, mut bytes), mut last) = (in_chunk(address), lane);
-                let is_fellow = |&other: &usize| match stride {
-                    Some(_) => event.address(other) - chunk < CHUNK,
-                    None => event.address(other) == address,
-                };
-                while let Some(fellow) = lanes.next_if(is_fellow) {
-                    (bytes, last) = (bytes | in_chunk(event.address(fellow)).1, fellow);
-                }
-                let threads = match stride {
-                    Some(stride) => Threads::in_turn(first_thread + lane, address % CHUNK, stride),
-                    None => Threads::from_to(first_thread + lane, first_thread + last),
-                };
-                visit(chunk, bytes, threads);
-            }
-        }
-    }
-}
-
-/// Without those that the compiler may have added to make the access wider.
-#[inline(always)]
-fn bytes_of_one_lane(event: &Accessed) -> Bytes {
-    let access = event.access;
-    if access.skipped | access.overhanging == 0 {
-        return bytes(0..access.bytes());
-    }
-    let used = (0..access.elements).filter(|element| access.skipped >> element & 1 == 0);
-    used.fold(0, |all, element| {
-        let start = u64::from(element) * u64::from(access.size);
-        let is_widened = access.overhanging >> element & 1 != 0;
-        all | bytes(start..start + if is_widened { 1 } else { access.size.into() })
-    })
 }

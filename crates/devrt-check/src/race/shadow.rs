@@ -2,30 +2,81 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
-use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError, RwLock};
 
 use devrt_emulator::{Extent, Origin};
 
 use super::deliberate::is_deliberate;
-use super::history::History;
-use super::record::CHUNK;
+use super::history::{History, Judge, Race};
+use super::lock;
+use super::read_log::Reads;
+use super::record::{CHUNK, Kind, Record};
+use super::view::Time;
 
 const PAGE_CHUNKS: usize = 512;
+/// Reads are put off until they take this much memory, or twice the allocation's if that is more.
+const LEAST_LOG_BYTES: u64 = 256 << 10;
 /// Host memory that kernels share is not announced, and gets its shadow in pieces of this size.
 const HOST_PIECE: u64 = 2 << 20;
 
 #[derive(Default)]
 pub struct Chunk {
     /// The first block of the launch whose reads can be passed over, or 0.
-    pub ignores_reads_of: AtomicU64,
+    ignores_reads_of: AtomicU64,
     pub history: Mutex<History>,
+}
+
+impl Chunk {
+    /// For an access in the launch that starts at `first_block`.
+    #[inline(always)]
+    pub fn add(&self, record: Record, first_block: u64, judge: &mut impl Judge) {
+        let is_read = record.stamp.kind() == Kind::Read;
+        if !is_read || self.ignores_reads_of.load(Ordering::Relaxed) != first_block {
+            let mut history = lock(&self.history);
+            let ignored = if history.add(record, judge) {
+                first_block
+            } else {
+                0
+            };
+            self.ignores_reads_of.store(ignored, Ordering::Relaxed);
+        }
+    }
+}
+
+/// Judges reads that no write has come near.
+struct Unwritten {
+    floor: Time,
+    settled_blocks: u64,
+}
+
+impl Judge for Unwritten {
+    fn floor(&self) -> Time {
+        self.floor
+    }
+
+    fn settled_blocks(&self) -> u64 {
+        self.settled_blocks
+    }
+
+    fn is_earlier(&self, _: u64) -> bool {
+        false
+    }
+
+    fn knows(&self, _: usize, _: &Record, _: usize) -> bool {
+        true
+    }
+
+    fn found(&mut self, _: &Race) {}
 }
 
 /// That of one allocation.
 pub struct Shadow {
     pub extent: Extent,
     pub has_deliberate_races: AtomicBool,
+    /// The first block of the latest launch for which reads cannot be put off.
+    entered_for: AtomicU64,
+    put_off: Mutex<Vec<Reads>>,
     pages: Box<[OnceLock<Box<[Chunk]>>]>,
 }
 
@@ -35,9 +86,65 @@ impl Shadow {
         Self {
             has_deliberate_races:
                 matches!(&extent.origin, Origin::Variable(name) if is_deliberate(name)).into(),
+            entered_for: 0.into(),
+            put_off: Mutex::default(),
             pages: (0..pages).map(|_| OnceLock::new()).collect(),
             extent,
         }
+    }
+
+    /// Whether nothing that a read could race with has written it.
+    #[inline(always)]
+    pub fn can_put_off_reads(&self, settled_blocks: u64) -> bool {
+        self.entered_for.load(Ordering::Acquire) < settled_blocks
+    }
+
+    /// Returns whether it has taken the reads, which are of one block.
+    pub fn put_off<'r>(&self, reads: impl Iterator<Item = &'r Reads>, settled_blocks: u64) -> bool {
+        let mut all = lock(&self.put_off);
+        if !self.can_put_off_reads(settled_blocks) {
+            return false;
+        }
+        if all
+            .last()
+            .is_some_and(|it| it.stamp.block() < settled_blocks)
+        {
+            all.retain(|it| it.stamp.block() >= settled_blocks);
+        }
+        all.extend(reads);
+        let bytes = size_of_val(&all[..]) as u64;
+        drop(all);
+        if bytes > (2 * self.extent.size()).max(LEAST_LOG_BYTES) {
+            self.enter_reads(settled_blocks, settled_blocks);
+        }
+        true
+    }
+
+    /// To be called before a write by the launch that starts at `first_block`, or a copy beside it.
+    #[inline(always)]
+    pub fn enter_reads(&self, first_block: u64, settled_blocks: u64) {
+        if self.entered_for.load(Ordering::Acquire) < first_block {
+            self.enter_reads_now(first_block, settled_blocks);
+        }
+    }
+
+    #[cold]
+    fn enter_reads_now(&self, first_block: u64, settled_blocks: u64) {
+        let mut all = lock(&self.put_off);
+        for reads in std::mem::take(&mut *all) {
+            if reads.stamp.block() >= settled_blocks {
+                let mut judge = Unwritten {
+                    floor: reads.floor,
+                    settled_blocks,
+                };
+                reads.each_record(|address, record| {
+                    if let Some(chunk) = self.chunk(address) {
+                        chunk.add(record, first_block, &mut judge);
+                    }
+                });
+            }
+        }
+        self.entered_for.fetch_max(first_block, Ordering::Release);
     }
 
     #[inline(always)]
