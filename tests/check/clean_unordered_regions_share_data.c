@@ -23,9 +23,16 @@ static void interleave(int part) {
   }
 }
 
+static void scribble(void) {
+#pragma omp target nowait firstprivate(table)
+  for (int i = 1; i < 64; i++)
+    ((volatile int *)table)[i] = table[i - 1] + 1;
+}
+
 int main(void) {
   for (int part = 0; part < 4; part++) {
     fill(part);
+    scribble();
     usleep(10000 * part);
   }
 #pragma omp taskwait

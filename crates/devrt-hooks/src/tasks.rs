@@ -54,6 +54,8 @@ pub enum Event<'a> {
     },
     /// The actor starts threads or tasks whose code has no actor.
     Forks,
+    /// Some dependences could not be followed, so any task may be in order with any other.
+    LostTrack,
 }
 
 #[derive(Debug)]

@@ -98,7 +98,7 @@ impl Touched {
     pub fn footprints(self, program: &Program, mappings: &Mappings) -> Vec<Footprint> {
         let mut sites = Vec::from_iter(self.0);
         sites.sort_unstable_by_key(|&(key, _)| key);
-        let mut footprints = HashMap::<u64, Footprint>::new();
+        let mut footprints = HashMap::<Range<u64>, Footprint>::new();
         for ((function, instruction, manner), bitmap) in sites {
             let (ranges, mut from) = (bitmap.ranges(), 0);
             while let Some(first) = ranges.first_within(&(from..u64::MAX)) {
@@ -109,7 +109,7 @@ impl Touched {
                 };
                 let device = mapped.addresses.clone();
                 from = device.end.max(first + 1);
-                let footprint = footprints.entry(device.start).or_insert(Footprint {
+                let footprint = footprints.entry(device.clone()).or_insert(Footprint {
                     mapped,
                     host: host..host + (device.end - device.start),
                     touches: Vec::new(),

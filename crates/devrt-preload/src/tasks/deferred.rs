@@ -7,7 +7,9 @@ use std::sync::{Mutex, PoisonError};
 
 use devrt_hooks::tasks::{Dependence, Event, NewTask};
 
-use super::{DependInfo, HAS_FOLLOWED, LISTENER, as_actor, dependences, level, name_of_task, tell};
+use super::{
+    DependInfo, HAS_FOLLOWED, LISTENER, as_actor, dependences, eager, level, name_of_task, tell,
+};
 use crate::next::next;
 
 const HAS_DESTRUCTORS: i32 = 0x08;
@@ -61,24 +63,51 @@ pub(super) fn forget(task: *mut Task) -> Option<i32> {
     }
 }
 
+fn lose_track() {
+    if !HAS_LOST_TRACK.swap(true, Ordering::Relaxed) {
+        tell(|| Event::LostTrack);
+    }
+}
+
+/// # Safety
+/// `task` is the host library's, and `call` submits it.
+unsafe fn submit(
+    thread: i32,
+    task: *mut Task,
+    dependences: &[Dependence],
+    call: impl FnOnce() -> i32,
+) -> i32 {
+    // SAFETY: the caller vouches for the task.
+    let new = unsafe { follow(thread, task, dependences) };
+    let result = as_actor(None, call);
+    new.inspect(|&id| eager::submitted(id, !dependences.is_empty()));
+    result
+}
+
+/// Gives the id of a task that is followed from now on.
+///
 /// # Safety
 /// `task` is the host library's, and the caller is about to submit it.
-unsafe fn submitting(thread: i32, task: *mut Task, dependences: &[Dependence]) {
+unsafe fn follow(thread: i32, task: *mut Task, dependences: &[Dependence]) -> Option<u64> {
     // SAFETY: the caller vouches for the task.
     let routine = unsafe { (*task).routine };
     if std::ptr::fn_addr_eq(routine, run as Routine) {
-        return with_states(|states| {
+        with_states(|states| {
             if let Some(State::Submitted { parts_left, .. }) = states.get_mut(&(task as usize)) {
                 *parts_left += 1;
             }
         });
+        return None;
     }
     let state = LISTENER.get();
     let state = state.and_then(|_| with_states(|it| it.remove(&(task as usize))));
     let state = state.filter(|_| !HAS_LOST_TRACK.load(Ordering::Relaxed));
     let Some(State::Allocated { flags, is_target }) = state else {
-        HAS_LOST_TRACK.fetch_or(!dependences.is_empty(), Ordering::Relaxed);
-        return tell(|| Event::Forks);
+        match dependences {
+            [] => tell(|| Event::Forks),
+            _ => lose_track(),
+        }
+        return None;
     };
     let (id, level) = (NEXT_ID.fetch_add(1, Ordering::Relaxed), level());
     let is_included = next!(omp_in_final: extern "C" fn() -> c_int)() != 0;
@@ -92,6 +121,7 @@ unsafe fn submitting(thread: i32, task: *mut Task, dependences: &[Dependence]) {
         is_prompt: is_included || has_destructors || (level == 0 && !is_target),
         dependences,
     };
+    eager::created(id, is_target);
     HAS_FOLLOWED.store(true, Ordering::Relaxed);
     let name = name_of_task(thread);
     tell(|| Event::Created { name, child });
@@ -104,6 +134,7 @@ unsafe fn submitting(thread: i32, task: *mut Task, dependences: &[Dependence]) {
     with_states(|it| it.insert(task as usize, submitted));
     // SAFETY: no other thread knows of the task yet.
     unsafe { (*task).routine = run };
+    Some(id)
 }
 
 unsafe extern "C" fn run(thread: i32, task: *mut Task) -> i32 {
@@ -125,6 +156,7 @@ unsafe extern "C" fn run(thread: i32, task: *mut Task) -> i32 {
         if ends_with_this_part(task) {
             let name = name_of_task(thread);
             tell(|| Event::Finished { name });
+            eager::finished(id);
         }
         result
     })
@@ -176,8 +208,7 @@ extern "C" fn __kmpc_omp_target_task_alloc(
 unsafe extern "C" fn __kmpc_omp_task(ident: usize, thread: i32, task: *mut Task) -> i32 {
     let next = next!(__kmpc_omp_task: extern "C" fn(usize, i32, *mut Task) -> i32);
     // SAFETY: the compiler passes a task.
-    unsafe { submitting(thread, task, &[]) };
-    as_actor(None, || next(ident, thread, task))
+    unsafe { submit(thread, task, &[], || next(ident, thread, task)) }
 }
 
 #[unsafe(no_mangle)]
@@ -194,18 +225,16 @@ unsafe extern "C" fn __kmpc_omp_task_with_deps(
     // SAFETY: the compiler passes a task and its lists.
     unsafe {
         let dependences = dependences([(count, list), (more, more_list)]);
-        submitting(thread, task, &dependences);
+        let call = || next(ident, thread, task, count, list, more, more_list);
+        submit(thread, task, &dependences, call)
     }
-    as_actor(None, || {
-        next(ident, thread, task, count, list, more, more_list)
-    })
 }
 
 /// An undeferred task is part of its creator, but for one that is detached.
 #[unsafe(no_mangle)]
 extern "C" fn __kmpc_omp_task_begin_if0(ident: usize, thread: i32, task: *mut Task) {
     if forget(task).is_some_and(|flags| flags & IS_DETACHABLE != 0) {
-        HAS_LOST_TRACK.store(true, Ordering::Relaxed);
+        lose_track();
     }
     next!(__kmpc_omp_task_begin_if0: extern "C" fn(usize, i32, *mut Task))(ident, thread, task)
 }

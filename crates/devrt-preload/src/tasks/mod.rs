@@ -6,6 +6,7 @@
 // Without the waits, which need assembly, no task may be followed.
 #[cfg(target_arch = "x86_64")]
 mod deferred;
+mod eager;
 mod locks;
 #[cfg(target_arch = "x86_64")]
 mod waits;

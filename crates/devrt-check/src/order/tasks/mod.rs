@@ -11,7 +11,7 @@ use std::collections::HashMap;
 use devrt_hooks::tasks::{Actor, Event, NewTask};
 
 use super::depend::{Dependences, Edges, Gate};
-use super::known::Known;
+use super::known::{Known, WINDOW};
 
 #[derive(Default)]
 pub struct Tasks {
@@ -112,6 +112,11 @@ impl Tasks {
                 self.pass(actor, &gates);
             }
             Event::Forks => self.make_public(actor),
+            Event::LostTrack => {
+                self.unfinished.clear();
+                let latest = self.steps.saturating_sub(2 * WINDOW)..self.steps;
+                latest.for_each(|step| self.public.insert(step));
+            }
         }
     }
 

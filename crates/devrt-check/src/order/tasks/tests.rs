@@ -144,6 +144,7 @@ fn only_the_right_join_passes_a_task_on() {
         (Event::GroupEnded { name: MAIN }, true),
         (Event::PassedBarrier { level: 1 }, true),
         (Event::PassedBarrier { level: 2 }, false),
+        (Event::LostTrack, true),
     ] {
         let mut host = Host::default();
         let began = Event::GroupBegan { name: MAIN };
