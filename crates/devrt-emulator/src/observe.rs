@@ -76,7 +76,8 @@ pub trait KernelObserver {
 
     fn ran_segment(&mut self, site: &Site, instructions: Range<u32>) {}
 
-    /// Once the access has been checked. Lanes may come in several events, each of one region.
+    /// Once the access has been checked. Lanes may come in several events, each of one allocation
+    /// or region.
     fn accessed(&mut self, event: &Accessed) {}
 
     /// For each lane of an access that is not [`Order::Plain`]. No other such access, in any

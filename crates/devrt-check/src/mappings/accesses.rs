@@ -14,6 +14,7 @@ use super::host::HostBytes;
 use super::launch::{Events, Instruction, Launch, StaleRead};
 use super::mapping::Mapping;
 use super::stale_device::Reader;
+use super::window::Window;
 use super::{Mappings, bits, loads, lock};
 
 /// Each instruction tends to stay with one mapping, so its number chooses its window.
@@ -22,15 +23,6 @@ const WINDOWS: usize = 64;
 pub struct Accesses<'a> {
     windows: [Window; WINDOWS],
     notes: Notes<'a>,
-}
-
-/// A mapping, or the gap between two.
-#[derive(Default)]
-struct Window {
-    addresses: Range<u64>,
-    mapping: Option<Arc<Mapping>>,
-    /// Not if the launch's own directive has made the mapping.
-    may_be_stale: bool,
 }
 
 struct Notes<'a> {
@@ -76,43 +68,17 @@ impl KernelObserver for Accesses<'_> {
     }
 
     fn accessed(&mut self, event: &Accessed) {
-        let (site, bytes) = (&event.site, event.access.bytes());
+        let site = &event.site;
         if event.region != Region::Global || site.lanes == 0 {
             return;
         }
         let window = &mut self.windows[site.instruction as usize % WINDOWS];
-        let (first, last) = (site.lanes.trailing_zeros(), site.lanes.ilog2());
-        let start = event.address(first as usize);
-        let end = event.address(last as usize).wrapping_add(bytes);
-        self.notes.aim(window, start);
+        let first = event.address(site.lanes.trailing_zeros() as usize);
         if event.action != Action::Read && !self.notes.moving.is_empty() {
-            self.notes.stored(site, start);
+            self.notes.stored(site, first);
         }
-        let is_whole = event.access.skipped | event.access.overhanging == 0;
-        let is_within = start < end && end <= window.addresses.end;
-        let is_dense = |step| step == 0 || step == bytes && site.lanes.count_ones() > last - first;
-        match event.step().filter(|_| is_within) {
-            Some(_) if window.is_quiet(event.action) => return,
-            Some(step) if is_whole && is_dense(step) => {
-                return self
-                    .notes
-                    .touch(window, event, start..end, site.lanes.count_ones());
-            }
-            _ => {}
-        }
-        let mut lanes = site.lanes;
-        while lanes != 0 {
-            let start = event.address(lanes.trailing_zeros() as usize);
-            lanes &= lanes - 1;
-            self.notes.aim(window, start);
-            if window.is_quiet(event.action) {
-                continue;
-            }
-            match is_whole {
-                true => self.notes.touch(window, event, start..start + bytes, 1),
-                false => elements(event.access, event.action, start)
-                    .for_each(|element| self.notes.touch(window, event, element, 1)),
-            }
+        if !window.is_quiet(event, first) {
+            self.notes.follow(window, event, first);
         }
     }
 
@@ -131,39 +97,46 @@ fn elements(access: &Access, action: Action, start: u64) -> impl Iterator<Item =
     })
 }
 
-impl Window {
-    /// Whether there is nothing to learn from such an access.
-    #[inline]
-    fn is_quiet(&self, action: Action) -> bool {
-        self.mapping.as_ref().is_none_or(|mapping| {
-            action == Action::Read && !self.may_be_stale && !mapping.sends.has_any()
-        })
-    }
-}
-
 impl Notes<'_> {
-    #[inline]
-    fn aim(&self, window: &mut Window, address: u64) {
-        if !window.addresses.contains(&address) {
-            *window = self.window_at(address);
+    #[inline(never)]
+    fn follow(&mut self, window: &mut Window, event: &Accessed, first: u64) {
+        let (mut lanes, access) = (event.site.lanes, event.access);
+        let (bytes, count) = (access.bytes(), lanes.count_ones());
+        self.aim(window, first);
+        let is_whole = access.skipped | access.overhanging == 0;
+        let is_dense = |step| step == bytes && count > lanes.ilog2() - lanes.trailing_zeros();
+        let end = event.address(lanes.ilog2() as usize) + bytes;
+        let is_one_range = event.step().is_some_and(|step| step == 0 || is_dense(step));
+        if is_whole && is_one_range && end <= window.addresses.end {
+            self.touch(window, event, first..end, count);
+            lanes = 0;
+        }
+        while lanes != 0 {
+            let start = event.address(lanes.trailing_zeros() as usize);
+            lanes &= lanes - 1;
+            self.aim(window, start);
+            if !is_whole {
+                elements(access, event.action, start)
+                    .for_each(|it| self.touch(window, event, it, 1));
+                continue;
+            }
+            let mut end = start + bytes;
+            let is_next = |lanes: u64, end| event.address(lanes.trailing_zeros() as usize) == end;
+            while lanes != 0 && end < window.addresses.end && is_next(lanes, end) {
+                (lanes, end) = (lanes & (lanes - 1), end + bytes);
+            }
+            self.touch(window, event, start..end, 1);
+        }
+        if event.action == Action::Read && window.addresses.contains(&first) {
+            window.learn(first, &self.reader);
         }
     }
 
-    #[cold]
-    fn window_at(&self, address: u64) -> Window {
-        let table = self.mappings.table();
-        let Some(mapping) = table.mapping_at(address) else {
-            let addresses = table.gap_at(address);
-            return Window {
-                addresses,
-                ..Window::default()
-            };
-        };
-        Window {
-            addresses: mapping.addresses.clone(),
-            may_be_stale: (self.launch.region.as_ref())
-                .is_some_and(|it| it.number != mapping.maker),
-            mapping: Some(mapping.clone()),
+    #[inline]
+    fn aim(&self, window: &mut Window, address: u64) {
+        if !window.addresses.contains(&address) {
+            let directive = self.launch.region.as_ref().map(|region| region.number);
+            *window = Window::at(address, &self.mappings.table(), directive);
         }
     }
 

@@ -23,6 +23,7 @@ mod table;
 mod tally;
 mod transfer;
 mod watcher;
+mod window;
 
 use std::collections::HashMap;
 use std::ops::Range;
