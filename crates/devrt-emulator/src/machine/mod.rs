@@ -20,6 +20,7 @@ mod stacks;
 mod stop;
 mod storage;
 mod tainted_accesses;
+mod tainted_memory;
 mod tainted_values;
 mod taints;
 mod watch;

@@ -1,4 +1,4 @@
-//! Finds the shadow of the bytes that lanes access, and reads and writes it.
+//! Finds the shadow of the bytes that lanes access, to see that they are defined or to make them so.
 //!
 //! Invariant: an address that the access itself will refuse counts as defined here.
 
@@ -9,9 +9,8 @@ use devrt_simt::Line;
 use super::active::Machine;
 use super::element::Element;
 use super::storage::Operands;
-use crate::layout::{self, STACK_WINDOW};
-use crate::memory::{Blame, Byte, Shadow, Taint};
-use crate::unwritten::{Holder, Use};
+use crate::layout::STACK_WINDOW;
+use crate::memory::Shadow;
 use crate::value::{TileMask, first_lane, lanes_of, last_lane};
 
 impl Machine<'_, '_> {
@@ -44,6 +43,11 @@ impl Machine<'_, '_> {
         self.visit::<true>(op, element);
     }
 
+    /// The same for some lanes, whose addresses have been listed.
+    pub(super) fn define_listed(&mut self, op: &Operands, lanes: TileMask, size: u64) {
+        self.visit_listed::<true>(op, lanes, size);
+    }
+
     /// After a push, whose output is the address of the new bytes.
     #[inline(always)]
     pub fn undefine_pushed(&mut self, op: &Operands) {
@@ -66,7 +70,7 @@ impl Machine<'_, '_> {
                 if line.is_some() {
                     self.list_addresses(op, element);
                 }
-                self.visit_listed::<DEFINES>(op, element.size)
+                self.visit_listed::<DEFINES>(op, self.active, element.size)
             }
         }
     }
@@ -103,8 +107,13 @@ impl Machine<'_, '_> {
     }
 
     #[inline(never)]
-    fn visit_listed<const DEFINES: bool>(&mut self, op: &Operands, size: u64) -> bool {
-        let (mut rest, listed) = (self.active, self.worker.addresses);
+    fn visit_listed<const DEFINES: bool>(
+        &mut self,
+        op: &Operands,
+        mut rest: TileMask,
+        size: u64,
+    ) -> bool {
+        let listed = self.worker.addresses;
         while rest != 0 {
             let lane = first_lane(rest);
             let (lanes, is_defined) = if self.worker.layout.is_stack(listed[lane]) {
@@ -144,7 +153,11 @@ impl Machine<'_, '_> {
 
     /// For an address in an allocation or a shared variable: its shadow, and all its addresses.
     #[inline(always)]
-    fn shadow(&mut self, op: &Operands, address: u64) -> Option<(Option<&Shadow>, Range<u64>)> {
+    pub(super) fn shadow(
+        &mut self,
+        op: &Operands,
+        address: u64,
+    ) -> Option<(Option<&Shadow>, Range<u64>)> {
         let (window, shadow) = if self.worker.layout.is_shared(address) {
             let window = self.block.shared.window(address)?;
             (window, self.block.shared.shadow(address))
@@ -154,83 +167,6 @@ impl Machine<'_, '_> {
         };
         let addresses = window.start..window.start + window.size;
         addresses.contains(&address).then_some((shadow, addresses))
-    }
-
-    /// Of an aligned element of up to 8 bytes, which `lane` reads.
-    pub(super) fn read_taint(
-        &mut self,
-        op: &Operands,
-        lane: usize,
-        address: u64,
-        size: u64,
-    ) -> Taint {
-        let (bytes, mut blank) = (&mut [Byte::DEFINED; 8][..size as usize], 0);
-        if !address.is_multiple_of(size) {
-            return Taint::CLEAN;
-        } else if self.worker.layout.is_stack(address) {
-            self.stack()
-                .shadow
-                .read(lane, address % STACK_WINDOW, bytes);
-        } else if let Some((Some(shadow), addresses)) = self.shadow(op, address) {
-            let offset = address - addresses.start;
-            // A load may overhang the end.
-            let inside = size.min(addresses.end - address) as usize;
-            shadow.read(offset, &mut bytes[..inside]);
-            blank = shadow.blank_at(offset);
-        }
-        Taint::of_bytes(bytes, || {
-            let site = self.site_in_source(op, 1 << lane);
-            let worker = &mut *self.worker;
-            let holder = if worker.layout.is_stack(address) {
-                Holder::Stack
-            } else if worker.layout.is_shared(address) {
-                Holder::Shared(&worker.context.image.shared[layout::shared_variable(address)].name)
-            } else {
-                Holder::Allocation(&worker.cache.allocation(address, op.instruction)?.extent)
-            };
-            let mut observers = worker.observers.iter_mut();
-            let tag = observers.find_map(|it| it.read_unwritten(&site, address, holder))?;
-            Some(Blame { tag, blank })
-        })
-    }
-
-    /// Of an aligned element of up to 8 bytes, which `lane` writes. Only the bytes that have a bit
-    /// in `written` change.
-    pub(super) fn write_taint(
-        &mut self,
-        op: &Operands,
-        lane: usize,
-        (address, size): (u64, u64),
-        (taint, written): (Taint, u64),
-    ) {
-        if !address.is_multiple_of(size) {
-            return;
-        }
-        let pieces = |number, write: &mut dyn FnMut(u64, &[Byte])| {
-            let bytes = &taint.to_bytes(size, number)[..size as usize];
-            if written == u64::MAX {
-                return write(0, bytes);
-            }
-            for index in (0..bytes.len()).filter(|index| written >> (8 * index) & 0xff != 0) {
-                write(index as u64, &bytes[index..=index]);
-            }
-        };
-        if self.worker.layout.is_stack(address) {
-            let (shadow, offset) = (&mut self.stack().shadow, address % STACK_WINDOW);
-            pieces(0, &mut |at, bytes| shadow.write(lane, offset + at, bytes));
-        } else if let Some((Some(shadow), addresses)) = self.shadow(op, address) {
-            let offset = address - addresses.start;
-            pieces(shadow.number(), &mut |at, bytes| {
-                shadow.write(offset + at, bytes)
-            });
-        } else if let Some(window) = self.worker.cache.window(address, op.instruction)
-            && window.on_host
-        {
-            let mut bytes = taint.to_bytes(size, 0).into_iter().take(size as usize);
-            if let Some((_, dependence)) = bytes.find_map(Byte::mistake) {
-                self.tell_use(op, 1 << lane, taint, Use::Result(dependence));
-            }
-        }
     }
 }
 

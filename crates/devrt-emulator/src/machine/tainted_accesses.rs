@@ -12,7 +12,7 @@ use super::storage::{Operands, Slot};
 use crate::extent::Region;
 use crate::memory::{History, Taint};
 use crate::unwritten::Use;
-use crate::value::lanes_of;
+use crate::value::{Row, lanes_of};
 
 const WHOLE: u64 = u64::MAX;
 
@@ -38,11 +38,11 @@ impl Machine<'_, '_> {
         self.list_addresses(op, element);
         let (mut rest, addresses) = (self.active, self.worker.addresses);
         let extend = Operation::Extend(integer(element));
-        while let Some(lane) = lanes_of(rest).next() {
-            let mut taint = self.read_taint(op, lane, addresses[lane], element.size);
-            taint.undefined = extend.undefined([0; 4], first(taint.undefined));
-            let alike = lanes_of(rest).take_while(|&other| addresses[other] == addresses[lane]);
-            let lanes = alike.fold(0, |lanes, other| lanes | 1 << other);
+        while rest != 0 {
+            let (mut taint, lanes) = self.read_taint(op, (rest, &addresses), element.size);
+            if element.access.signed {
+                taint.undefined = extend.undefined([0; 4], first(taint.undefined));
+            }
             self.set_taint(op.output, lanes, taint);
             rest &= !lanes;
         }
@@ -52,16 +52,19 @@ impl Machine<'_, '_> {
     /// The op's third input is stored.
     pub fn follow_store(&mut self, op: &Operands, element: &Element) -> Outcome {
         self.check_address(op, element)?;
-        self.define(op, element);
-        let tainted = self.tainted_lanes(&op.inputs[2..3]);
-        if tainted != 0 {
-            self.list_addresses(op, element);
+        if self.tainted_lanes(&op.inputs[2..3]) == 0 {
+            self.define(op, element);
+            return Ok(());
         }
-        for lane in lanes_of(tainted) {
-            let (address, taint) = (self.worker.addresses[lane], self.taint(op.inputs[2], lane));
-            if taint.undefined.bits & integer(element).mask() != 0 {
-                self.write_taint(op, lane, (address, element.size), (taint, WHOLE));
+        self.list_addresses(op, element);
+        let (mut rest, addresses, size) = (self.active, self.worker.addresses, element.size);
+        while rest != 0 {
+            let (taint, mut lanes) = self.first_taint(op.inputs[2], rest);
+            match taint.undefined.bits & integer(element).mask() {
+                0 => self.define_listed(op, lanes, size),
+                _ => lanes = self.write_taint(op, (lanes, &addresses), size, (taint, WHOLE)),
             }
+            rest &= !lanes;
         }
         Ok(())
     }
@@ -87,7 +90,7 @@ impl Machine<'_, '_> {
                 update.apply(int, old, [b, c], region == Region::Global),
             ));
 
-            let mut found = self.read_taint(op, lane, address, size);
+            let (mut found, _) = self.read_taint(op, (1 << lane, &addresses), size);
             let mut operand = self.taint(op.inputs[2], lane);
             operand.undefined = operand.undefined.within(int.mask());
             let (new, kept) = match update {
@@ -108,7 +111,7 @@ impl Machine<'_, '_> {
                 }
             };
             // Another block may be storing in the bytes beside those that the atomic is meant for.
-            self.write_taint(op, lane, (address, size), (new, !kept));
+            self.write_taint(op, (1 << lane, &addresses), size, (new, !kept));
             self.set_taint(op.output, 1 << lane, found);
         }
         Ok(())
@@ -132,10 +135,11 @@ impl Machine<'_, '_> {
             let [to, from, valid] = [0, 1, 2].map(|input| self.values(op.inputs[input]).lane(lane));
             for index in 0..u64::from(size) {
                 let taint = match index < valid & Integer::U32.mask() {
-                    true => self.read_taint(op, lane, from.wrapping_add(index), 1),
+                    true => self.taint_at(op, lane, from.wrapping_add(index), 1),
                     false => Taint::CLEAN,
                 };
-                self.write_taint(op, lane, (to.wrapping_add(index), 1), (taint, WHOLE));
+                let place = Row::splat(to.wrapping_add(index));
+                self.write_taint(op, (1 << lane, &place), 1, (taint, WHOLE));
             }
         }
     }
@@ -143,9 +147,14 @@ impl Machine<'_, '_> {
     /// For bytes that `printf` has read.
     pub(super) fn check_printed(&mut self, op: &Operands, lane: usize, address: u64, bytes: usize) {
         if self.worker.context.image.memory.follows_unwritten {
-            let taint = self.read_taint(op, lane, address, bytes as u64);
+            let taint = self.taint_at(op, lane, address, bytes as u64);
             self.tell_use(op, 1 << lane, taint, Use::Print);
         }
+    }
+
+    fn taint_at(&mut self, op: &Operands, lane: usize, address: u64, size: u64) -> Taint {
+        self.read_taint(op, (1 << lane, &Row::splat(address)), size)
+            .0
     }
 
     /// What an atomic will find, unless it will be refused.

@@ -32,6 +32,12 @@ impl Machine<'_, '_> {
         self.taints().get((slot, self.call.base), lane)
     }
 
+    /// The taint in the first of `lanes`, and those of them that have the same.
+    #[inline(always)]
+    pub(super) fn first_taint(&self, slot: Slot, lanes: TileMask) -> (Taint, TileMask) {
+        self.taints().first((slot, self.call.base), lanes)
+    }
+
     #[inline(always)]
     pub(super) fn set_taint(&mut self, slot: Slot, lanes: TileMask, taint: Taint) {
         let base = self.call.base;
@@ -44,8 +50,8 @@ impl Machine<'_, '_> {
         self.taints_mut().clear((slot, base), lanes);
     }
 
-    /// Shows the taint of an operation's result in each lane that has a tainted input. Neighbouring
-    /// lanes with the same inputs come together.
+    /// Shows the taint of an operation's result in each lane that has a tainted input. Lanes that
+    /// are sure to have the same come together.
     fn each_result(
         &mut self,
         operation: Operation,
@@ -54,19 +60,21 @@ impl Machine<'_, '_> {
     ) {
         let mut rest = self.tainted_lanes(inputs);
         while rest != 0 {
-            let (lane, mut values, mut taints) = (first_lane(rest), [0; 4], [Taint::CLEAN; 4]);
+            let (mut lanes, mut values, mut taints) = (rest, [0; 4], [Taint::CLEAN; 4]);
             for (index, &input) in inputs.iter().enumerate() {
-                (values[index], taints[index]) =
-                    (self.values(input).lane(lane), self.taint(input, lane));
+                values[index] = self.values(input).lane(first_lane(rest));
+                (taints[index], lanes) = self.first_taint(input, lanes);
             }
-            let is_alike = |&other: &usize| {
-                inputs.iter().enumerate().all(|(index, &input)| {
-                    self.values(input).lane(other) == values[index]
-                        && self.taint(input, other) == taints[index]
-                })
-            };
-            let alike = lanes_of(rest & (rest - 1)).take_while(is_alike);
-            let lanes = alike.fold(1 << lane, |lanes, other| lanes | 1 << other);
+            let steers = operation.steering_inputs(taints.map(|taint| taint.undefined));
+            for (index, &input) in inputs.iter().enumerate().filter(|it| steers[it.0]) {
+                let input = self.values(input);
+                if !input.form().is_uniform() {
+                    let differs = |&lane: &usize| input.lane(lane) != values[index];
+                    lanes &= lanes_of(lanes)
+                        .find(differs)
+                        .map_or(lanes, |end| (1 << end) - 1);
+                }
+            }
             visit(self, lanes, Taint::after(operation, values, taints));
             rest &= !lanes;
         }

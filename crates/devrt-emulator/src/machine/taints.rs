@@ -4,12 +4,12 @@ use devrt_simt::FunctionId;
 
 use super::slot::{Bank, Slot};
 use crate::memory::Taint;
-use crate::value::{TILE, TileMask, lanes_of};
+use crate::value::{Sparse, TileMask};
 
 #[derive(Default)]
 pub struct Taints {
-    /// By [`key`], for each register that has ever been tainted.
-    registers: Vec<Option<Box<Tainted>>>,
+    /// By [`key`], up to the last register that has ever been tainted.
+    registers: Vec<Tainted>,
     /// The keys of those that may be now.
     held: Vec<usize>,
     /// The last call from code with source lines that may have led to code without.
@@ -17,10 +17,8 @@ pub struct Taints {
 }
 
 struct Tainted {
-    /// The others are clean, whatever `taints` has for them.
-    lanes: TileMask,
+    taints: Sparse<Taint>,
     is_held: bool,
-    taints: [Taint; TILE],
 }
 
 /// A register, as a slot and the base of its call.
@@ -43,26 +41,32 @@ impl Taints {
     }
 
     #[inline(always)]
-    fn entry(&self, place: Place) -> Option<&Tainted> {
-        self.registers.get(key(place)?)?.as_deref()
+    fn of(&self, place: Place) -> Option<&Sparse<Taint>> {
+        Some(&self.registers.get(key(place)?)?.taints)
     }
 
     /// Those in which a register is tainted.
     #[inline(always)]
     pub fn lanes(&self, place: Place) -> TileMask {
-        self.entry(place).map_or(0, |entry| entry.lanes)
+        self.of(place).map_or(0, Sparse::lanes)
+    }
+
+    /// The taint in the first of `lanes`, and those of them that have the same.
+    #[inline(always)]
+    pub fn first(&self, place: Place, lanes: TileMask) -> (Taint, TileMask) {
+        let (taint, alike) = self.of(place).map_or((None, lanes), |it| it.first(lanes));
+        (*taint.unwrap_or(&Taint::CLEAN), alike)
     }
 
     #[inline(always)]
     pub fn get(&self, place: Place, lane: usize) -> Taint {
-        let entry = self.entry(place).filter(|it| it.lanes >> lane & 1 != 0);
-        entry.map_or(Taint::CLEAN, |entry| entry.taints[lane])
+        self.first(place, 1 << lane).0
     }
 
     #[inline(always)]
     pub fn clear(&mut self, place: Place, lanes: TileMask) {
-        if let Some(Some(entry)) = key(place).and_then(|key| self.registers.get_mut(key)) {
-            entry.lanes &= !lanes;
+        if let Some(entry) = key(place).and_then(|key| self.registers.get_mut(key)) {
+            entry.taints.clear(lanes);
         }
     }
 
@@ -71,26 +75,24 @@ impl Taints {
             return self.clear(place, lanes);
         };
         if self.registers.len() <= key {
-            self.registers.resize_with(key + 1, || None);
-        }
-        let entry = self.registers[key].get_or_insert_with(|| {
-            Box::new(Tainted {
-                lanes: 0,
+            self.registers.resize_with(key + 1, || Tainted {
+                taints: Sparse::EMPTY,
                 is_held: false,
-                taints: [Taint::CLEAN; TILE],
-            })
-        });
+            });
+        }
+        let entry = &mut self.registers[key];
         if !std::mem::replace(&mut entry.is_held, true) {
             self.held.push(key);
         }
-        entry.lanes |= lanes;
-        lanes_of(lanes).for_each(|lane| entry.taints[lane] = taint);
+        entry.taints.set(lanes, taint);
     }
 
-    pub fn copy(&mut self, to: Place, from: Place, lanes: TileMask) {
-        let tainted = self.lanes(from) & lanes;
-        self.clear(to, lanes & !tainted);
-        lanes_of(tainted).for_each(|lane| self.set(to, 1 << lane, self.get(from, lane)));
+    pub fn copy(&mut self, to: Place, from: Place, mut lanes: TileMask) {
+        while lanes != 0 {
+            let (taint, alike) = self.first(from, lanes);
+            self.set(to, alike, taint);
+            lanes &= !alike;
+        }
     }
 
     /// At the start of a segment of the call at `base`: forgets what no lane needs any more, and
@@ -103,20 +105,18 @@ impl Taints {
     ) -> bool {
         let mut reads_taint = false;
         self.held.retain(|&key| {
-            let Some(entry) = &mut self.registers[key] else {
-                return false;
-            };
-            entry.lanes &= live;
+            let Tainted { taints, is_held } = &mut self.registers[key];
+            taints.clear(!live);
             match (key % 2, (key / 2).checked_sub(base)) {
-                (1, _) => entry.lanes = 0,
-                (_, Some(index)) if !has(&needs.live, index) => entry.lanes &= !active,
+                (1, _) => taints.clear(live),
+                (_, Some(index)) if !has(&needs.live, index) => taints.clear(active),
                 (_, Some(index)) => {
-                    reads_taint |= entry.lanes & active != 0 && has(&needs.read, index)
+                    reads_taint |= taints.lanes() & active != 0 && has(&needs.read, index)
                 }
                 (_, None) => {}
             }
-            entry.is_held = entry.lanes != 0;
-            entry.is_held
+            *is_held = taints.lanes() != 0;
+            *is_held
         });
         reads_taint
     }

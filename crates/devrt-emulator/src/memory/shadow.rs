@@ -14,6 +14,7 @@ use devrt_simt::low_bits;
 
 use super::taint::Byte;
 use crate::extent::Origin;
+use crate::value::lanes_of;
 
 const PAGE: u64 = 4096;
 /// The bytes that one word of bits stands for.
@@ -153,43 +154,73 @@ impl Shadow {
         }
     }
 
-    /// The bytes lie in one aligned word of 8.
-    pub fn read(&self, offset: u64, bytes: &mut [Byte]) {
-        let defined = self.defined_bits(offset / SPAN) >> (offset % SPAN);
-        let page = self.page(offset);
-        for (index, byte) in bytes.iter_mut().enumerate() {
+    /// Reads at the first offset, and says for how many in a row the answer is the same. The bytes at
+    /// each lie in one aligned word of 8. Any beyond the end count as defined.
+    pub fn read(&self, offsets: impl IntoIterator<Item = u64>, bytes: &mut [Byte]) -> usize {
+        let mut offsets = offsets.into_iter();
+        let Some(first) = offsets.next() else {
+            return 0;
+        };
+        let (page, size) = (self.page(first), bytes.len() as u64);
+        let state = |offset: u64| {
+            let inside = low_bits(size.min(self.size - offset) as u32);
+            let undefined = !self.defined_bits(offset / SPAN) >> (offset % SPAN) & inside;
+            let entries = page.as_ref().map_or(0, |page| page.entries(offset, size));
+            (undefined, entries, offset / PAGE, self.blank_at(offset))
+        };
+        let expected @ (undefined, ..) = state(first);
+        for (index, byte) in (0..).zip(bytes) {
             *byte = match &page {
-                _ if defined >> index & 1 != 0 => Byte::DEFINED,
-                Some(page) => page.get(offset + index as u64),
+                _ if undefined >> index & 1 == 0 => Byte::DEFINED,
+                Some(page) => page.get(first + index),
                 None => Byte::UNWRITTEN,
             };
         }
+        1 + offsets.take_while(|&it| state(it) == expected).count()
     }
 
-    /// The bytes lie in one aligned word of 8.
-    pub fn write(&self, offset: u64, bytes: &[Byte]) {
-        if offset >= self.size {
-            return;
-        }
+    /// Writes the same at each offset. The bytes there lie in one aligned word of 8.
+    pub fn write(&self, offsets: impl IntoIterator<Item = u64>, bytes: &[Byte]) {
         raise(&self.device_has_written);
-        let mut page = match bytes.iter().any(|byte| byte.blame.is_some()) {
-            true => Some(self.make_page(offset)),
-            false => self.page(offset),
-        };
-        let (mut defined, mut undefined) = (0, 0);
-        for (at, &byte) in (offset..).zip(bytes) {
-            match byte.undefined != 0 && page.as_mut().is_none_or(|page| page.set(at, byte)) {
-                true => undefined |= 1 << (at % SPAN),
-                false => defined |= 1 << (at % SPAN),
+        let has_blame = bytes.iter().any(|byte| byte.blame.is_some());
+        let all = low_bits(bytes.len() as u32);
+        let mut offsets = offsets.into_iter().filter(|&it| it < self.size).peekable();
+        while let Some(&first) = offsets.peek() {
+            let mut page = match has_blame {
+                true => Some(self.make_page(first)),
+                false => self.page(first),
+            };
+            let (mut entries, mut undefined) = ([0; 8], 0);
+            for (index, &byte) in bytes.iter().enumerate().filter(|it| it.1.undefined != 0) {
+                // What finds no room in the palette passes for defined.
+                if let Some(entry) = page.as_mut().map_or(Some(0), |page| page.entry_for(byte)) {
+                    (entries[index], undefined) = (entry, undefined | 1 << index);
+                }
+            }
+            while let Some(offset) = offsets.next_if(|it| it / PAGE == first / PAGE) {
+                if let Some(page) = &mut page {
+                    let place = &mut page.entries[(offset % PAGE) as usize..];
+                    (0..bytes.len()).for_each(|index| place[index] = entries[index]);
+                }
+                let shift = offset % SPAN;
+                self.change(
+                    offset / SPAN,
+                    (all & !undefined) << shift,
+                    undefined << shift,
+                );
             }
         }
-        let before = self.defined_bits(offset / SPAN);
+    }
+
+    #[inline(always)]
+    fn change(&self, span: u64, defined: u64, undefined: u64) {
+        let before = self.defined_bits(span);
         if defined & !before != 0 {
-            self.set_bits(offset / SPAN, defined, u64::MAX);
+            self.set_bits(span, defined, u64::MAX);
         }
         if undefined & before != 0 {
             self.is_whole.store(false, Relaxed);
-            self.set_bits(offset / SPAN, undefined, 0);
+            self.set_bits(span, undefined, 0);
         }
     }
 
@@ -203,7 +234,7 @@ impl Shadow {
             if undefined != 0
                 && let Some(page) = self.page(span * SPAN)
             {
-                let offsets = crate::value::lanes_of(undefined).map(|it| span * SPAN + it as u64);
+                let offsets = lanes_of(undefined).map(|it| span * SPAN + it as u64);
                 offsets.for_each(|offset| visit(offset, page.get(offset)));
             }
         }
@@ -232,15 +263,19 @@ impl Page {
         self.palette[usize::from(self.entries[(offset % PAGE) as usize])]
     }
 
-    /// Fails if the palette is full. The byte then passes for defined.
-    fn set(&mut self, offset: u64, byte: Byte) -> bool {
+    /// Those of up to 8 bytes in one aligned word, as one number.
+    #[inline(always)]
+    fn entries(&self, offset: u64, size: u64) -> u64 {
+        let word = self.entries.as_chunks().0[(offset % PAGE / 8) as usize];
+        u64::from_le_bytes(word) >> (offset % 8 * 8) & low_bits(8 * size as u32)
+    }
+
+    /// `None` if the palette is full.
+    fn entry_for(&mut self, byte: Byte) -> Option<u8> {
         let known = self.palette.iter().rposition(|&other| other == byte);
-        let Ok(entry) = u8::try_from(known.unwrap_or(self.palette.len())) else {
-            return false;
-        };
+        let entry = u8::try_from(known.unwrap_or(self.palette.len())).ok()?;
         self.palette.extend(known.is_none().then_some(byte));
-        self.entries[(offset % PAGE) as usize] = entry;
-        true
+        Some(entry)
     }
 }
 

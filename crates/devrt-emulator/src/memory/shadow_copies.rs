@@ -42,8 +42,8 @@ fn carry((target, to): (&Shadow, u64), (source, from): (&Shadow, u64), bytes: u6
         let room = [to, from].map(|start| 8 - (start + done) % 8);
         let count = room.into_iter().fold(bytes - done, u64::min);
         let piece = &mut [Byte::DEFINED; 8][..count as usize];
-        source.read(from + done, piece);
-        target.write(to + done, piece);
+        source.read([from + done], piece);
+        target.write([to + done], piece);
         done += count;
     }
 }

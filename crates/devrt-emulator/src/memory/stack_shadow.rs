@@ -4,21 +4,17 @@
 use std::ops::Range;
 
 use super::taint::Byte;
-use crate::value::{TILE, TileMask};
+use crate::value::{Sparse, TileMask};
+
+const UNWRITTEN: [Byte; 8] = [Byte::UNWRITTEN; 8];
 
 /// It covers all that has been pushed. Anything beyond counts as defined.
 #[derive(Default)]
 pub struct StackShadow {
     /// For each offset, the lanes whose byte is not defined.
     undefined: Vec<TileMask>,
-    /// For each word of 8 bytes in which something undefined has ever been stored.
-    stored: Vec<Option<Box<Stored>>>,
-}
-
-struct Stored {
-    /// Those that have done so since the word was pushed.
-    lanes: TileMask,
-    bytes: [[Byte; 8]; TILE],
+    /// For each word of 8 bytes, in the lanes that have stored something undefined since its push.
+    stored: Vec<Sparse<[Byte; 8]>>,
 }
 
 impl StackShadow {
@@ -32,14 +28,8 @@ impl StackShadow {
         for undefined in self.undefined.get_mut(start..end).unwrap_or_default() {
             *undefined |= lanes;
         }
-        for stored in self
-            .stored
-            .iter_mut()
-            .take(end / 8)
-            .skip(start / 8)
-            .flatten()
-        {
-            stored.lanes &= !lanes;
+        for stored in self.stored.iter_mut().take(end / 8).skip(start / 8) {
+            stored.clear(lanes);
         }
     }
 
@@ -58,46 +48,41 @@ impl StackShadow {
         bytes.iter_mut().for_each(|undefined| *undefined &= !lanes);
     }
 
-    /// The bytes lie in one aligned word of 8.
-    pub fn read(&self, lane: usize, offset: u64, bytes: &mut [Byte]) {
-        let stored = self
-            .stored
-            .get(offset as usize / 8)
-            .and_then(Option::as_ref);
-        let stored = stored.filter(|stored| stored.lanes >> lane & 1 != 0);
-        for (at, byte) in (offset..).zip(bytes) {
-            *byte = match stored {
-                _ if self.is_defined(1 << lane, at, 1) => Byte::DEFINED,
-                Some(stored) => stored.bytes[lane][at as usize % 8],
-                None => Byte::UNWRITTEN,
+    /// Reads for the first of `lanes`, and gives those of them that have the same. The bytes lie in
+    /// one aligned word of 8.
+    pub fn read(&self, lanes: TileMask, offset: u64, bytes: &mut [Byte]) -> TileMask {
+        let stored = self.stored.get(offset as usize / 8);
+        let (stored, mut alike) = stored.map_or((None, lanes), |it| it.first(lanes));
+        let (stored, first) = (stored.unwrap_or(&UNWRITTEN), lanes & lanes.wrapping_neg());
+        for (at, byte) in (offset as usize..).zip(bytes) {
+            let undefined = *self.undefined.get(at).unwrap_or(&0);
+            (*byte, alike) = match undefined & first {
+                0 => (Byte::DEFINED, alike & !undefined),
+                _ => (stored[at % 8], alike & undefined),
             };
         }
+        alike
     }
 
     /// The bytes lie in one aligned word of 8.
-    pub fn write(&mut self, lane: usize, offset: u64, bytes: &[Byte]) {
-        let place = range(offset, bytes.len() as u64);
-        let Some(masks) = self.undefined.get_mut(place) else {
+    pub fn write(&mut self, mut lanes: TileMask, offset: u64, bytes: &[Byte]) {
+        let (size, word) = (bytes.len() as u64, offset as usize / 8);
+        let Some(masks) = self.undefined.get_mut(range(offset, size)) else {
             return;
         };
-        for (lanes, byte) in masks.iter_mut().zip(bytes) {
-            *lanes = *lanes & !(1 << lane) | TileMask::from(byte.undefined != 0) << lane;
+        for (mask, byte) in masks.iter_mut().zip(bytes) {
+            *mask = *mask & !lanes | if byte.undefined == 0 { 0 } else { lanes };
         }
-        let word = offset as usize / 8;
         if self.stored.len() <= word {
-            self.stored.resize_with(word + 1, || None);
+            self.stored.resize_with(word + 1, || Sparse::EMPTY);
         }
-        let stored = self.stored[word].get_or_insert_with(|| {
-            Box::new(Stored {
-                lanes: 0,
-                bytes: [[Byte::UNWRITTEN; 8]; TILE],
-            })
-        });
-        if stored.lanes >> lane & 1 == 0 {
-            stored.lanes |= 1 << lane;
-            stored.bytes[lane] = [Byte::UNWRITTEN; 8];
+        while lanes != 0 {
+            let (old, alike) = self.stored[word].first(lanes);
+            let mut new = *old.unwrap_or(&UNWRITTEN);
+            new[range(offset % 8, size)].copy_from_slice(bytes);
+            self.stored[word].set(alike, new);
+            lanes &= !alike;
         }
-        stored.bytes[lane][range(offset % 8, bytes.len() as u64)].copy_from_slice(bytes);
     }
 }
 

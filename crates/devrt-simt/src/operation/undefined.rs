@@ -103,6 +103,23 @@ impl Input {
 }
 
 impl Operation {
+    /// The inputs whose values, beside their undefined bits, may matter to [`Self::undefined`].
+    pub fn steering_inputs(self, undefined: [Undefined; 4]) -> [bool; 4] {
+        let [a, b, c, _] = undefined.map(|input| input.bits != 0);
+        match self {
+            Self::Copy | Self::Extend(_) | Self::Not | Self::JoinWords | Self::Float(..) => {
+                [false; 4]
+            }
+            Self::And | Self::Or | Self::Xor => [b, a, false, false],
+            Self::Select => [c, c, true, false],
+            Self::ShiftLeft | Self::ShiftRight(_) | Self::ExtractField(_) => {
+                [false, true, true, false]
+            }
+            Self::InsertField | Self::PermuteBytes => [false, false, true, true],
+            _ => [true; 4],
+        }
+    }
+
     /// What is undefined in its result. Inputs that it does not take must be defined.
     pub fn undefined(self, values: [u64; 4], undefined: [Undefined; 4]) -> Undefined {
         let inputs: [Input; 4] = std::array::from_fn(|index| Input {

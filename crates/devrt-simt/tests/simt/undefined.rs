@@ -26,6 +26,9 @@ fn trial(operation: Operation, width: u64) -> usize {
         });
         let result = operation.undefined(values, inputs);
         assert_eq!(result.computed & !result.bits, 0, "{operation}");
+        let steers = operation.steering_inputs(inputs);
+        let others = from_fn(|index| values[index] ^ (random.u64(..) * u64::from(!steers[index])));
+        assert_eq!(operation.undefined(others, inputs), result, "{operation}");
         for noise in [0, u64::MAX, random.u64(..), random.u64(..)] {
             let others = from_fn(|index| values[index] ^ noise & inputs[index].bits);
             let changed = operation.evaluate(values) ^ operation.evaluate(others);
