@@ -6,6 +6,7 @@
 //!
 //! Invariant: no event is put together that no observer wants, and the interpreter's quickest ways
 //! do not even ask: they are switched off by an observer that wants what they would have to tell.
+//! A device with observers of its own has ways that are nearly as quick, and do tell of accesses.
 
 use std::ops::Range;
 use std::sync::Arc;

@@ -7,9 +7,10 @@ use devrt_simt::{Order, Scalar, Scope, Space};
 use super::steps::{Handler, accelerated, infallible, plain, quick};
 use crate::machine::Element;
 
-/// Gives the handlers of one or more steps.
-pub fn load(element: Element) -> Vec<Handler> {
-    fn of<T: Scalar>(element: Element) -> Handler {
+/// Gives the handlers of one or more steps. `is_observed` says that observers are likely to want
+/// each access; it changes only the speed.
+pub fn load(element: Element, is_observed: bool) -> Vec<Handler> {
+    fn of<T: Scalar>(element: Element, is_observed: bool) -> Handler {
         let general = accelerated(
             #[inline(always)]
             move |machine, op| match element.access.order != Order::Plain
@@ -21,21 +22,26 @@ pub fn load(element: Element) -> Vec<Handler> {
         );
         match element.access.space {
             Space::Local => general,
+            _ if is_observed && element.access.order == Order::Plain => quick::<false>(
+                #[inline(always)]
+                move |machine, op| machine.load_quickly::<T, true>(op, &element).is_some(),
+                general,
+            ),
             _ => quick::<false>(
                 #[inline(always)]
-                move |machine, op| machine.load_quickly::<T>(op, &element).is_some(),
+                move |machine, op| machine.load_quickly::<T, false>(op, &element).is_some(),
                 general,
             ),
         }
     }
     let load = match (element.size, element.access.signed) {
-        (1, false) => of::<u8>(element),
-        (1, true) => of::<i8>(element),
-        (2, false) => of::<u16>(element),
-        (2, true) => of::<i16>(element),
-        (4, false) => of::<u32>(element),
-        (4, true) => of::<i32>(element),
-        _ => of::<u64>(element),
+        (1, false) => of::<u8>(element, is_observed),
+        (1, true) => of::<i8>(element, is_observed),
+        (2, false) => of::<u16>(element, is_observed),
+        (2, true) => of::<i16>(element, is_observed),
+        (4, false) => of::<u32>(element, is_observed),
+        (4, true) => of::<i32>(element, is_observed),
+        _ => of::<u64>(element, is_observed),
     };
     if element.access.order == Order::Plain {
         return vec![load];
@@ -53,8 +59,8 @@ pub fn load(element: Element) -> Vec<Handler> {
     vec![before, load, after]
 }
 
-pub fn store(element: Element) -> Vec<Handler> {
-    fn of<T: Scalar>(element: Element) -> Handler {
+pub fn store(element: Element, is_observed: bool) -> Vec<Handler> {
+    fn of<T: Scalar>(element: Element, is_observed: bool) -> Handler {
         let general = accelerated(
             #[inline(always)]
             move |machine, op| match element.access.order != Order::Plain
@@ -66,18 +72,23 @@ pub fn store(element: Element) -> Vec<Handler> {
         );
         match element.access.space {
             Space::Local => general,
+            _ if is_observed && element.access.order == Order::Plain => quick::<false>(
+                #[inline(always)]
+                move |machine, op| machine.store_quickly::<T, true>(op, &element).is_some(),
+                general,
+            ),
             _ => quick::<false>(
                 #[inline(always)]
-                move |machine, op| machine.store_quickly::<T>(op, &element).is_some(),
+                move |machine, op| machine.store_quickly::<T, false>(op, &element).is_some(),
                 general,
             ),
         }
     }
     let store = match element.size {
-        1 => of::<u8>(element),
-        2 => of::<u16>(element),
-        4 => of::<u32>(element),
-        _ => of::<u64>(element),
+        1 => of::<u8>(element, is_observed),
+        2 => of::<u16>(element, is_observed),
+        4 => of::<u32>(element, is_observed),
+        _ => of::<u64>(element, is_observed),
     };
     if element.access.order == Order::Plain {
         return vec![store];

@@ -337,6 +337,7 @@ impl Compiler<'_> {
         }
         let (address, operands) = inputs.split_at(access.address_inputs());
         let address = [address[0], *address.get(1).unwrap_or(&Slot::UNUSED)];
+        let is_observed = !self.image.memory.observers.is_empty();
         let operands_each = operands.len() / usize::from(access.elements);
         for index in (0..access.elements).filter(|index| access.skipped >> index & 1 == 0) {
             let element = Element::new(action, access, index, &self.card.layout);
@@ -353,8 +354,8 @@ impl Compiler<'_> {
                 (Some(update), ..) => vec![plain(move |machine, op| {
                     machine.update(op, &element, update)
                 })],
-                _ if action == Action::Read => accesses::load(element),
-                _ => accesses::store(element),
+                _ if action == Action::Read => accesses::load(element, is_observed),
+                _ => accesses::store(element, is_observed),
             };
             let inputs = [&address, operands].concat();
             let steps = || following::before_element(element, update, outputs);

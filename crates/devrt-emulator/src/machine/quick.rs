@@ -1,5 +1,7 @@
 //! The two commonest accesses, with the least work: a whole tile to neighbouring elements, and all
 //! active lanes to one element. Each gives up, having done nothing, at anything unusual.
+//!
+//! Only with `TELLS` do they serve observers that want accesses, so that other runs need not ask.
 
 use devrt_simt::{Line, Scalar};
 
@@ -12,10 +14,14 @@ use crate::value::{TILE, TileMask, last_lane};
 
 impl Machine<'_, '_> {
     #[inline(always)]
-    pub fn load_quickly<T: Scalar>(&mut self, op: &Operands, element: &Element) -> Option<()> {
+    pub fn load_quickly<T: Scalar, const TELLS: bool>(
+        &mut self,
+        op: &Operands,
+        element: &Element,
+    ) -> Option<()> {
         let line = self.address_line(op, element)?;
         if line.step == 0 && self.may_overwrite(op.output) {
-            let host = self.place_quickly::<T>(op, element, Action::Read, line.first)?;
+            let host = self.place_quickly::<T, TELLS>(op, element, Action::Read, line)?;
             // SAFETY: `place_quickly` gives the place of an aligned element.
             let value = unsafe { host.read_volatile() }.bits();
             match self.single_lane() {
@@ -24,7 +30,7 @@ impl Machine<'_, '_> {
             }
         } else {
             self.is_contiguous::<T>(line).then_some(())?;
-            let host = self.place_quickly::<[T; TILE]>(op, element, Action::Read, line.first)?;
+            let host = self.place_quickly::<[T; TILE], TELLS>(op, element, Action::Read, line)?;
             // SAFETY: `place_quickly` gives the place of an aligned element for each lane.
             unsafe { self.output(op.output).new_row().load(host.cast::<T>()) };
         }
@@ -33,10 +39,14 @@ impl Machine<'_, '_> {
 
     /// Stores the op's third input.
     #[inline(always)]
-    pub fn store_quickly<T: Scalar>(&mut self, op: &Operands, element: &Element) -> Option<()> {
+    pub fn store_quickly<T: Scalar, const TELLS: bool>(
+        &mut self,
+        op: &Operands,
+        element: &Element,
+    ) -> Option<()> {
         let (line, source) = (self.address_line(op, element)?, op.inputs[2]);
         if line.step == 0 {
-            let host = self.place_quickly::<T>(op, element, Action::Write, line.first)?;
+            let host = self.place_quickly::<T, TELLS>(op, element, Action::Write, line)?;
             let value = T::read(self.values(source).lane(last_lane(self.active)));
             // SAFETY: `place_quickly` gives the place of an aligned, writable element.
             unsafe { host.write_volatile(value) };
@@ -44,7 +54,7 @@ impl Machine<'_, '_> {
             let form = self.values(source).form();
             (self.is_contiguous::<T>(line) && (form.is_uniform() || form.has_row()))
                 .then_some(())?;
-            let host = self.place_quickly::<[T; TILE]>(op, element, Action::Write, line.first)?;
+            let host = self.place_quickly::<[T; TILE], TELLS>(op, element, Action::Write, line)?;
             let source = self.values(source);
             if form.is_uniform() {
                 // SAFETY: `place_quickly` gives the place of as many aligned, writable elements.
@@ -65,18 +75,24 @@ impl Machine<'_, '_> {
 
     /// Checks and counts an access to a `T`, which is all that the active lanes touch.
     #[inline(always)]
-    fn place_quickly<T>(
+    fn place_quickly<T, const TELLS: bool>(
         &mut self,
         op: &Operands,
         element: &Element,
         action: Action,
-        address: u64,
+        line: Line,
     ) -> Option<*mut T> {
+        let address = line.first;
         let (bytes, is_tile) = (size_of::<T>() as u64, size_of::<T>() >= TILE);
         // Neighbouring lanes that move whole vectors are further apart than this.
         let is_aligned =
             address & (element.align - 1) == 0 && (!is_tile || element.align == element.size);
-        (is_aligned && !self.is_followed).then_some(())?;
+        let is_followed = if TELLS {
+            self.block.watch.is_some()
+        } else {
+            self.is_followed
+        };
+        (is_aligned && !is_followed).then_some(())?;
         let (host, region) = if self.worker.layout.is_shared(address) {
             (!element.global_only && !self.block.shared.tracks_writes()).then_some(())?;
             let window = self.block.shared.prepared_window(address)?;
@@ -95,11 +111,11 @@ impl Machine<'_, '_> {
             }
             (host, window.region)
         };
-        self.add_to_totals(
-            &Element { action, ..*element },
-            region,
-            if is_tile { TileMask::MAX } else { self.active },
-        );
+        let lanes = if is_tile { TileMask::MAX } else { self.active };
+        match TELLS {
+            true => self.tell_access(op, element, region, lanes, Some(line)),
+            false => self.add_to_totals(&Element { action, ..*element }, region, lanes),
+        }
         Some(host.cast())
     }
 }

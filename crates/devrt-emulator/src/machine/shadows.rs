@@ -63,16 +63,13 @@ impl Machine<'_, '_> {
 
     #[inline(always)]
     fn visit<const DEFINES: bool>(&mut self, op: &Operands, element: &Element) -> bool {
-        let line = (self.address_line(op, element)).or_else(|| self.survey(op, element));
-        match line.and_then(|line| self.visit_line::<DEFINES>(op, line, element.size)) {
-            Some(is_defined) => is_defined,
-            None => {
-                if line.is_some() {
-                    self.list_addresses(op, element);
-                }
-                self.visit_listed::<DEFINES>(op, self.active, element.size)
+        if let Some(line) = (self.address_line(op, element)).or_else(|| self.survey(op, element)) {
+            if let Some(is_defined) = self.visit_line::<DEFINES>(op, line, element.size) {
+                return is_defined;
             }
+            self.list_addresses(op, element);
         }
+        self.visit_listed::<DEFINES>(op, self.active, element.size)
     }
 
     /// `None` if the lanes must be taken one by one.
