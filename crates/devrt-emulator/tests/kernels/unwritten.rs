@@ -3,9 +3,9 @@
 use std::collections::HashSet;
 use std::sync::{Arc, Mutex};
 
-use devrt_emulator::observe::{Launched, Site};
+use devrt_emulator::observe::{Accessed, Action, Launched, Site};
 use devrt_emulator::unwritten::{Dependence, Holder, Tag, UnwrittenResult, Use};
-use devrt_emulator::{Card, Device, KernelObserver, Observer, Options, Stats, WarpSize};
+use devrt_emulator::{Card, Device, KernelObserver, Launch, Observer, Options, Stats, WarpSize};
 
 use crate::Bench;
 
@@ -330,4 +330,62 @@ fn following_changes_no_count_and_no_result() {
         (plain.2, followed.2),
         (vec![], vec![(ALLOCATION, Use::Branch)])
     );
+}
+
+#[test]
+fn lanes_that_wrote_different_bytes_are_kept_apart() {
+    for (tag, place) in [(ALLOCATION, "own"), (STACK, "local")] {
+        // Each writes one of four bytes, moves the word through memory, and picks a byte out of it.
+        let moved = format!(
+            "and.b32 z, t, 3; cvt.u64.u32 wide, z; add.u64 wide, wide, {place}; st.u8 [wide], t;
+             ld.u32 y, [{place}]; st.u32 [{place}+4], y; ld.u32 y, [{place}+4]; shl.b32 z, z, 3;"
+        );
+        expect_defined(&format!("{moved} bfe.u32 x, y, z, 8;"));
+        let last_misses = "mov.u32 x, %ntid.x; sub.u32 x, x, 1; setp.eq.u32 q, x, t;
+            selp.b32 x, 8, 0, q; xor.b32 z, z, x; bfe.u32 x, y, z, 8; and.b32 x, x, 7;";
+        expect_branch(tag, &format!("{moved} {last_misses}"));
+    }
+}
+
+#[derive(Default)]
+struct Accesses(Mutex<Vec<(Site, Action, Vec<u64>)>>);
+
+impl Observer for Accesses {
+    fn kernel_observer(&self, _: &Launched) -> Option<Box<dyn KernelObserver + '_>> {
+        Some(Box::new(self))
+    }
+}
+
+impl KernelObserver for &Accesses {
+    fn wants_accesses(&self) -> bool {
+        true
+    }
+
+    fn accessed(&mut self, event: &Accessed) {
+        let lanes = (0..64).filter(|lane| event.site.lanes >> lane & 1 != 0);
+        let addresses = lanes.map(|lane| event.address(lane)).collect();
+        let mut events = self.0.lock().unwrap();
+        events.push((event.site, event.action, addresses));
+    }
+}
+
+#[test]
+fn other_observers_hear_of_the_same_accesses() {
+    let body = "mad.wide.u32 at, t, 4, out; mov.u32 z, 0;
+        AGAIN: ld.u32 x, [out]; ld.u32 y, [at]; st.u32 [at+512], y; st.u32 [out+4], x;
+        ld.shared.u32 x, [room]; st.u32 [at+1024], x; add.u32 z, z, 1;
+        setp.lt.u32 p, z, 3; @p bra AGAIN;";
+    let observers: [Vec<Arc<dyn Observer>>; 2] = [vec![], vec![Arc::new(Uses::default())]];
+    let [plain, followed] = observers.map(|observers| {
+        let bench = Bench::around(Device::observed(Options::default(), observers));
+        let (accesses, parameters) = (Accesses::default(), bench.buffer.to_le_bytes());
+        let (kernel, launch) = (
+            bench.kernel(DECLARATIONS, body),
+            Launch::new(1, 40, &parameters),
+        );
+        bench.device.run(&kernel, &launch, &[&accesses]).unwrap();
+        accesses.0.into_inner().unwrap()
+    });
+    assert_eq!(plain.len(), 2 * 3 * 6);
+    assert_eq!(plain, followed);
 }
