@@ -1,4 +1,5 @@
 // Scratch arrays are dropped, and then rewritten, freed or left, before the host reads their room.
+// flags: -Xarch_host -fno-pic -no-pie
 #include <assert.h>
 #include <fcntl.h>
 #include <stdlib.h>

@@ -76,9 +76,10 @@ fn carry_out<T>(describe: impl FnOnce() -> Directive, call: impl FnOnce() -> T) 
         let result = call();
         listeners().rev().for_each(|it| it.ended(&directive));
         CURRENT.set(std::ptr::null());
-        (
-            result,
-            std::ptr::from_ref(directive.location) as u64 + u64::from(directive.kind == Kind::Exit),
-        )
+        // Both ends of `target data` have one location.
+        let id =
+            std::ptr::from_ref(directive.location) as u64 + u64::from(directive.kind == Kind::Exit);
+        let is_nowait = directive.is_nowait;
+        (result, watch::Summary { id, is_nowait })
     })
 }

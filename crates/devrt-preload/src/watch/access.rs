@@ -25,6 +25,7 @@ pub struct Access {
     pub repeat: Option<Repeat>,
     /// Whether its address is just what a function's first or second argument would hold.
     is_at_argument: bool,
+    uses_vectors: bool,
 }
 
 /// `rep movs` or `rep stos`, upwards.
@@ -109,6 +110,8 @@ impl Access {
             read: if reads { range.clone() } else { 0..0 },
             written: if writes { range } else { 0..0 },
             repeat: None,
+            uses_vectors: (0..instruction.op_count())
+                .any(|index| instruction.op_register(index).is_vector_register()),
             is_at_argument: [Register::RDI, Register::RSI].contains(&operand.base())
                 && operand.index() == Register::None
                 && operand.displacement() == 0,
@@ -136,6 +139,7 @@ impl Access {
                 copies,
             }),
             is_at_argument: false,
+            uses_vectors: false,
         })
     }
 
@@ -155,7 +159,7 @@ impl Access {
             return false;
         };
         let is_in_library = known.library.contains(&register(context, REG_RIP));
-        if !is_in_library || self.repeat.is_some() || end - start == 1 {
+        if !is_in_library || !self.uses_vectors {
             return true;
         }
         let function = leaf_function(register(context, REG_RSP), &mut peek).unwrap_or(0);
@@ -166,10 +170,11 @@ impl Access {
             // Only a comparison of less than a vector reads too much.
             return !self.is_at_argument || byte - start < register(context, REG_RDX);
         }
-        // Near the end of a page they round their argument down.
-        let is_first_load = self.is_at_argument && start % PAGE < PAGE - 2 * WIDEST;
+        // They round their argument down near the end of a page, and without AVX anywhere.
+        let may_be_rounded =
+            start % PAGE >= PAGE - 2 * WIDEST || end - start < 32 && start % 16 == 0;
         let is_in_string = (start..byte).all(|it| peek(it).is_some_and(|word| word as u8 != 0));
-        is_in_string && (is_first_load || end - start <= 8 && byte == start)
+        self.is_at_argument && !may_be_rounded && is_in_string
     }
 }
 

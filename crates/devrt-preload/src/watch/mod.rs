@@ -12,6 +12,7 @@
 
 mod access;
 mod allowance;
+mod copying;
 mod kernel;
 mod lock;
 mod pages;
@@ -30,7 +31,7 @@ use devrt_hooks::memory::StaleBytes;
 use lock::locked;
 
 pub use access::prepare;
-pub use pause::{around_directive, pause, resume};
+pub use pause::{Summary, around_directive, pause, resume};
 pub use spawn::has_company;
 
 pub fn watch(bytes: &StaleBytes) {

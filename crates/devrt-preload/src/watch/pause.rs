@@ -1,7 +1,7 @@
 //! Opens all pages for a while, and sees to it that they are closed only when that is safe.
 
 use std::arch::asm;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use super::lock::locked;
 use super::thread::Thread;
@@ -10,6 +10,15 @@ use super::{kernel, pages, signals, spawn};
 
 /// The thread that carried out the last directive.
 static OFFLOADER: AtomicU64 = AtomicU64::new(0);
+/// Whether other threads of the program may have been running beside it.
+static HAD_COMPANY: AtomicBool = AtomicBool::new(false);
+
+/// What the watch needs to know of a directive.
+pub struct Summary {
+    /// Any number that tells it from others.
+    pub id: u64,
+    pub is_nowait: bool,
+}
 
 pub fn pause() {
     let thread = Thread::current();
@@ -31,11 +40,12 @@ pub fn resume() {
         thread.is_intercepted.set(thread.is_dispatched.get());
         let is_covered = thread.is_dispatched.get() || thread.is_traced.get();
         let is_safe = is_covered || thread.is_internal.get() && spawn::are_all_dispatched();
-        // What the offloading thread has written meanwhile is unknown.
+        // While one thread holds pages open, another may rewrite a scratch array unseen.
         let is_offloader = OFFLOADER.load(Ordering::Relaxed) == thread.id();
-        let is_bystander = thread.is_programs_own.get() && !is_offloader;
+        let had_company = HAD_COMPANY.load(Ordering::Relaxed);
+        let is_bystander = !is_offloader && (had_company || thread.is_programs_own.get());
         locked(move |state| {
-            if is_bystander {
+            if is_bystander || had_company && !state.pages.is_last_pause() {
                 state.pages.forget_dropped();
             }
             if !is_safe && state.pages.is_last_pause() {
@@ -69,17 +79,18 @@ pub fn stand_aside() {
     }
 }
 
-/// `work` returns its result, and a number that tells the directive from others.
-pub fn around_directive<T>(work: impl FnOnce() -> (T, u64)) -> T {
+pub fn around_directive<T>(work: impl FnOnce() -> (T, Summary)) -> T {
     let thread = Thread::current();
     thread.is_traced.set(false);
     pause();
     thread.is_in_directive.set(true);
     let (result, directive) = work();
     thread.is_in_directive.set(false);
+    let has_company = !directive.is_nowait && spawn::has_company();
+    HAD_COMPANY.store(has_company, Ordering::Relaxed);
     OFFLOADER.store(thread.id(), Ordering::Relaxed);
     locked(move |state| {
-        state.allowance.renew(directive);
+        state.allowance.renew(directive.id);
         state.pages.wake_all();
     });
     let stood_aside = thread.stands_aside.replace(false);

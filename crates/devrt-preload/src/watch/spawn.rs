@@ -154,3 +154,9 @@ macro_rules! wrap_spawner {
 
 wrap_spawner!(system(command: *const c_char) -> c_int);
 wrap_spawner!(popen(command: *const c_char, mode: *const c_char) -> *mut c_void);
+wrap_spawner!(posix_spawn(
+    id: usize, path: usize, actions: usize, attributes: usize, arguments: usize, environment: usize
+) -> c_int);
+wrap_spawner!(posix_spawnp(
+    id: usize, name: usize, actions: usize, attributes: usize, arguments: usize, environment: usize
+) -> c_int);

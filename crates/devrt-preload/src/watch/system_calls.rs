@@ -56,11 +56,16 @@ pub fn carry_out(context: &mut ucontext_t) {
             spawn::note_exit(Thread::current());
             Thread::current().exit(first)
         }
-        libc::SYS_rt_sigprocmask => paused(|| set_mask(mask_of(context), arguments)),
-        libc::SYS_rt_sigaction => paused(|| set_action(arguments)),
-        libc::SYS_sigaltstack => paused(|| set_alternate_stack(first, second)),
+        libc::SYS_rt_sigprocmask => set_mask(mask_of(context), arguments),
+        libc::SYS_rt_sigaction => set_action(arguments),
+        libc::SYS_sigaltstack => set_alternate_stack(first, second),
 
-        libc::SYS_sched_yield | libc::SYS_getpid | libc::SYS_gettid => call(),
+        libc::SYS_sched_yield | libc::SYS_getpid | libc::SYS_gettid | libc::SYS_brk => call(),
+        libc::SYS_mmap if fourth & libc::MAP_FIXED as u64 == 0 => call(),
+        _ if changes_pages(number, arguments) => {
+            forget(first..page_of(first.saturating_add(second).saturating_add(PAGE - 1)));
+            call()
+        }
         // A thread may wait in these for good, and they do no harm by failing.
         libc::SYS_futex => or_else(call(), || {
             forget(page_of(first)..page_of(first).saturating_add(PAGE));
@@ -81,12 +86,7 @@ pub fn carry_out(context: &mut ucontext_t) {
             forget(second..second.saturating_add(bytes.max(0) as u64));
             bytes
         }),
-        _ => paused(|| {
-            if changes_pages(number, arguments) {
-                forget(first..page_of(first.saturating_add(second).saturating_add(PAGE - 1)));
-            }
-            call()
-        }),
+        _ => paused(call),
     };
     context.uc_mcontext.gregs[REG_RAX as usize] = result;
 }
