@@ -98,11 +98,24 @@ pub fn state(member: Role) -> &'static State {
 /// are here together: if they are a whole warp, and in one loop, a single atomic serves them all.
 #[inline(always)]
 pub fn count_off<P: Platform>(member: Role, lanes: Lanes, counter: &Slot<u32>) -> u32 {
+    count_off_after::<P>(member, lanes, counter, || {})
+}
+
+/// The same. Each lane runs `prepare` once it knows whether another will make the atomic for it.
+#[inline(always)]
+fn count_off_after<P: Platform>(
+    member: Role,
+    lanes: Lanes,
+    counter: &Slot<u32>,
+    prepare: impl Fn(),
+) -> u32 {
     let (warp, own) = (
         Lanes::first(P::warp_size()),
         member.loops_finished() % PLACES,
     );
-    if lanes != warp || !P::all_agree(warp, P::shuffle(warp, own, 0) == own) {
+    let are_together = lanes == warp && P::all_agree(warp, P::shuffle(warp, own, 0) == own);
+    prepare();
+    if !are_together {
         return counter.fetch_add::<P>(1);
     }
     let lane = mapping::lane::<P>();
@@ -116,8 +129,8 @@ pub fn count_off<P: Platform>(member: Role, lanes: Lanes, counter: &Slot<u32>) -
 /// Every member calls this when it will not use the state again. Returns its new role.
 #[inline(always)]
 pub fn leave<P: Platform>(member: Role) -> Role {
-    P::fence_block();
-    let gone = count_off::<P>(member, P::active_lanes(), &place(member).members_gone);
+    let (lanes, counter) = (P::active_lanes(), &place(member).members_gone);
+    let gone = count_off_after::<P>(member, lanes, counter, P::fence_block);
     if gone + 1 == member.team_size::<P>() {
         // With that in `join`, this orders all members' use of the place before its next filling.
         P::fence_block();

@@ -6,7 +6,7 @@
 use devrt_simt::Program;
 
 /// Each is stored with one value by many threads, so that none has to wait for another.
-const OURS: [&str; 10] = [
+const OURS: [&str; 13] = [
     // Each thread of a launch stores its key. One that reads another launch's takes the slower way.
     "__devrt_STARTED_LAUNCHES",
     // Each thread stores it with its own role, and so before it reads it.
@@ -25,6 +25,10 @@ const OURS: [&str; 10] = [
     "__devrt_SCOPES_IN_USE",
     // Each thread that will read it stores the kernel's argument.
     "__devrt_LAUNCH",
+    // Whoever starts such a loop stores 1. They only tell the optimiser which loops a program has.
+    "__devrt_HAS_ELABORATE_LOOPS",
+    "__devrt_HAS_LONG_CHUNKS",
+    "__devrt_HAS_DOACROSS_LOOPS",
 ];
 
 /// Parts of the names under which LLVM's runtime keeps its state. Threads race on it in nested

@@ -108,8 +108,17 @@ fn above(key: u64, bit: u64) -> u64 {
     key & !(bit | (bit - 1))
 }
 
-/// Gives one of the two wherever it can, and `theirs` if both will do: clocks that share their
-/// nodes are quick to join again.
+/// Of two nodes that say the same, all joins choose the same one. So clocks come to share their
+/// nodes, and are quick to join again.
+fn preferred<'n>(a: &'n Arc<Node>, b: &'n Arc<Node>) -> [&'n Arc<Node>; 2] {
+    if Arc::as_ptr(a) < Arc::as_ptr(b) {
+        [a, b]
+    } else {
+        [b, a]
+    }
+}
+
+/// Gives one of the two wherever it can.
 fn joined(ours: &Arc<Node>, theirs: &Arc<Node>) -> Arc<Node> {
     if Arc::ptr_eq(ours, theirs) {
         return ours.clone();
@@ -146,7 +155,7 @@ fn joined(ours: &Arc<Node>, theirs: &Arc<Node>) -> Arc<Node> {
         matches!(&***node, Node::Branch { sides: old, .. }
             if Arc::ptr_eq(&old[0], &sides[0]) && Arc::ptr_eq(&old[1], &sides[1]))
     };
-    if let Some(same) = [theirs, ours].into_iter().find(is_same) {
+    if let Some(same) = preferred(ours, theirs).into_iter().find(is_same) {
         return same.clone();
     }
     let [low, high] = sides.each_ref().map(|side| side.span().0);
@@ -157,6 +166,7 @@ fn joined(ours: &Arc<Node>, theirs: &Arc<Node>) -> Arc<Node> {
 
 fn joined_leaves(ours: &Arc<Node>, theirs: &Arc<Node>) -> Arc<Node> {
     let times = |node: &Node| -> [Time; GROUP] { std::array::from_fn(|it| node.time_of(it)) };
+    let [theirs, ours] = preferred(ours, theirs);
     let (a, b) = (times(ours), times(theirs));
     let each: [Time; GROUP] = std::array::from_fn(|member| a[member].max(b[member]));
     match each {

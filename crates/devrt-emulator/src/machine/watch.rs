@@ -19,6 +19,7 @@ pub struct Watch {
     /// The news that may still come before the block counts as getting somewhere.
     allowance: u64,
     had_news: bool,
+    seemed_stuck: bool,
     /// By warp: the lanes that have repeated a state since the last news, and those hashed this round.
     repeated: [Mask; MOST_WARPS],
     sampled: [Mask; MOST_WARPS],
@@ -66,6 +67,11 @@ impl Watch {
         let is_new = self.seen.insert(hash);
         if is_new {
             self.allowance = self.allowance.saturating_sub(cost);
+            // It was not stuck after all: its runnable lanes repeat their work for one that waits
+            // at a barrier and is getting somewhere, or another block has written.
+            if self.seemed_stuck {
+                self.give_up();
+            }
             self.had_news = true;
             self.repeated = [0; MOST_WARPS];
         }
@@ -76,6 +82,9 @@ impl Watch {
     pub fn end_round(&mut self, runnable: impl Iterator<Item = Mask>) -> bool {
         self.sampled = [0; MOST_WARPS];
         let mut warps = runnable.zip(self.repeated);
-        !std::mem::take(&mut self.had_news) && warps.all(|(lanes, repeated)| lanes & !repeated == 0)
+        let is_stuck = !std::mem::take(&mut self.had_news)
+            && warps.all(|(lanes, repeated)| lanes & !repeated == 0);
+        self.seemed_stuck |= is_stuck;
+        is_stuck
     }
 }
