@@ -34,8 +34,9 @@ pub struct Reporter<'r> {
     launch: Arc<Launch>,
     /// The count is of the races not yet reported. `None` where they do not count.
     seen: FxHashMap<Pair, Option<Finding>>,
-    /// The mistake behind two writes to an address, which is also behind its other races.
-    mistakes: FxHashMap<u64, Mistake>,
+    /// The mistake behind two writes to an address, which is also behind its other races, and the
+    /// site of one of them.
+    mistakes: FxHashMap<u64, (Mistake, u32)>,
 }
 
 impl Memory<'_> {
@@ -144,11 +145,18 @@ impl<'r> Reporter<'r> {
             let write = race.records[writer].stamp.site();
             let mistake = match this.mistakes.get(&address) {
                 _ if !is_of_launch => Mistake::UnorderedRegions,
-                Some(&known) => known,
+                // The read of an update may have been moved, and would seem a second mistake.
+                Some(&(Mistake::Accumulation, site))
+                    if site == write
+                        && [old, new].iter().any(|it| it.stamp.kind() == Kind::Read) =>
+                {
+                    return None;
+                }
+                Some(&(known, _)) => known,
                 None => Mistake::guess(race, clocks, habits, launch.ask(write, code::is_update)),
             };
             if is_of_launch && [old, new].iter().all(|it| it.stamp.kind() == Kind::Write) {
-                this.mistakes.insert(address, mistake);
+                this.mistakes.insert(address, (mistake, write));
             }
             let is_within_team = old.stamp.block() == new.stamp.block();
             let who = match is_of_launch {

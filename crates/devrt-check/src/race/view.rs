@@ -3,6 +3,9 @@
 //! A grid has millions of threads, and a clock passes through thousands of hands, so it is a
 //! persistent Patricia trie (Okasaki and Gill, "Fast Mergeable Integer Maps"). A copy costs nothing,
 //! and a join only as much as the two clocks differ.
+//!
+//! A clock that would name more than [`MOST_BLOCKS`] takes all that a range of them does for known.
+//! That keeps a join's cost from growing with the grid, and can only hide a race.
 
 use std::sync::Arc;
 
@@ -13,6 +16,7 @@ pub type Time = u32;
 pub const GROUP: usize = 32;
 /// The number after a block's last group stands for all of its threads.
 const WHOLE_BLOCK: u64 = 32;
+const MOST_BLOCKS: u32 = 128;
 
 /// For each thread, the time before which all its accesses are known.
 #[derive(Clone, Default)]
@@ -30,7 +34,10 @@ enum Node {
         prefix: u64,
         bit: u64,
         sides: [Arc<Node>; 2],
+        blocks: u32,
     },
+    /// All that is done under the keys that such a branch could hold.
+    Everything { prefix: u64, bit: u64 },
 }
 
 fn key(block: u64, group: u64) -> u64 {
@@ -73,7 +80,10 @@ impl View {
             while let Some(Node::Branch { bit, sides, .. }) = node {
                 node = Some(&sides[usize::from(wanted & bit != 0)]);
             }
-            node.is_some_and(|leaf| leaf.span().0 == wanted && time < leaf.time_of(thread % GROUP))
+            node.is_some_and(|node| match *node {
+                Node::Leaf { key, .. } => key == wanted && time < node.time_of(thread % GROUP),
+                _ => node.covers((wanted, 0)),
+            })
         })
     }
 
@@ -92,14 +102,27 @@ impl Node {
     fn span(&self) -> (u64, u64) {
         match *self {
             Self::Leaf { key, .. } => (key, 0),
-            Self::Branch { prefix, bit, .. } => (prefix, bit),
+            Self::Branch { prefix, bit, .. } | Self::Everything { prefix, bit } => (prefix, bit),
+        }
+    }
+
+    fn covers(&self, (other_prefix, other_bit): (u64, u64)) -> bool {
+        matches!(*self, Self::Everything { prefix, bit }
+            if bit >= other_bit && above(other_prefix, bit) == prefix)
+    }
+
+    fn blocks(&self) -> u32 {
+        match self {
+            Self::Leaf { .. } => 1,
+            Self::Branch { blocks, .. } => *blocks,
+            Self::Everything { .. } => MOST_BLOCKS / 4,
         }
     }
 
     fn time_of(&self, member: usize) -> Time {
         match self {
             Self::Leaf { all, each, .. } => each.as_ref().map_or(*all, |it| it[member].max(*all)),
-            Self::Branch { .. } => 0,
+            _ => 0,
         }
     }
 }
@@ -124,6 +147,12 @@ fn joined(ours: &Arc<Node>, theirs: &Arc<Node>) -> Arc<Node> {
         return ours.clone();
     }
     let ((our_prefix, our_bit), (their_prefix, their_bit)) = (ours.span(), theirs.span());
+    let [first, second] = preferred(ours, theirs);
+    for (wide, narrow) in [(first, second), (second, first)] {
+        if wide.covers(narrow.span()) {
+            return wide.clone();
+        }
+    }
     let side = |prefix: u64, bit: u64| usize::from(prefix & bit != 0);
     let sides = match (&**ours, &**theirs) {
         (Node::Leaf { .. }, Node::Leaf { .. }) if our_prefix == their_prefix => {
@@ -161,7 +190,19 @@ fn joined(ours: &Arc<Node>, theirs: &Arc<Node>) -> Arc<Node> {
     let [low, high] = sides.each_ref().map(|side| side.span().0);
     let bit = 1 << (low ^ high).ilog2();
     let prefix = above(low, bit);
-    Arc::new(Node::Branch { prefix, bit, sides })
+    let blocks = match bit < key(1, 0) {
+        true => 1,
+        false => sides[0].blocks() + sides[1].blocks(),
+    };
+    Arc::new(match blocks > MOST_BLOCKS {
+        true => Node::Everything { prefix, bit },
+        false => Node::Branch {
+            prefix,
+            bit,
+            sides,
+            blocks,
+        },
+    })
 }
 
 fn joined_leaves(ours: &Arc<Node>, theirs: &Arc<Node>) -> Arc<Node> {
@@ -185,6 +226,17 @@ mod tests {
     use std::collections::HashMap;
 
     use super::*;
+
+    #[test]
+    fn a_clock_of_many_blocks_forgets_none_and_stays_small() {
+        let mut view = View::default();
+        for block in (1..20_000).map(|it| it * 7919 % 20_011) {
+            view.join(&View::of_group(block, 1, 0, 1, 5));
+            assert!(view.knows(block, GROUP, 4) && view.knows(7919, GROUP, 4));
+            assert!(view.0.as_ref().unwrap().blocks() <= MOST_BLOCKS);
+        }
+        assert!(!view.knows(1 << 20, GROUP, 4));
+    }
 
     #[test]
     fn joins_give_what_plain_vector_clocks_give() {
