@@ -1,4 +1,7 @@
 //! Wraps `malloc` and its kin, to know the heap's blocks. `operator new` calls these too.
+//!
+//! Those that Rust calls are never inlined: if the executable has an allocator of its own, as with a
+//! sanitizer, all of this library's calls must go to that one.
 
 mod blocks;
 
@@ -29,12 +32,14 @@ fn next_free() -> extern "C" fn(*mut c_void) {
 }
 
 #[unsafe(no_mangle)]
+#[inline(never)]
 extern "C" fn malloc(bytes: usize) -> *mut c_void {
     next_free();
     allocated(next!(malloc: extern "C" fn(usize) -> _)(bytes), bytes)
 }
 
 #[unsafe(no_mangle)]
+#[inline(never)]
 extern "C" fn calloc(count: usize, each: usize) -> *mut c_void {
     // Before glibc 2.34, `dlsym` calls this when it is first used, and makes do without.
     static IS_FOUND: AtomicBool = AtomicBool::new(false);
@@ -51,6 +56,7 @@ extern "C" fn calloc(count: usize, each: usize) -> *mut c_void {
 }
 
 #[unsafe(no_mangle)]
+#[inline(never)]
 extern "C" fn realloc(old: *mut c_void, bytes: usize) -> *mut c_void {
     let old_bytes = freeing(old);
     let new = next!(realloc: extern "C" fn(_, usize) -> *mut c_void)(old, bytes);
@@ -61,6 +67,7 @@ extern "C" fn realloc(old: *mut c_void, bytes: usize) -> *mut c_void {
 }
 
 #[unsafe(no_mangle)]
+#[inline(never)]
 extern "C" fn free(block: *mut c_void) {
     if !block.is_null() {
         freeing(block);
@@ -86,6 +93,7 @@ extern "C" fn valloc(bytes: usize) -> *mut c_void {
 }
 
 #[unsafe(no_mangle)]
+#[inline(never)]
 unsafe extern "C" fn posix_memalign(
     block: *mut *mut c_void,
     alignment: usize,
