@@ -34,8 +34,10 @@ pub struct Shadow {
     number: u32,
     host_has_written: AtomicBool,
     device_has_written: AtomicBool,
-    pages: OnceLock<Box<[OnceLock<Box<Mutex<Page>>>]>>,
+    pages: OnceLock<Box<[LazyPage]>>,
 }
+
+type LazyPage = OnceLock<Box<Mutex<Page>>>;
 
 struct Page {
     /// For each byte that is not defined, its index in the palette.

@@ -28,13 +28,14 @@ const LAYERS: [&str; 19] = [
 ];
 
 /// Each crate, and all of ours that it may depend on.
-const CRATES: [(&str, &[&str]); 8] = [
+const CRATES: [(&str, &[&str]); 9] = [
     ("simt", &[]),
     ("image", &["simt"]),
     ("ptx", &["simt", "image"]),
     ("emulator", &["simt"]),
     ("finding", &[]),
-    ("check", &["simt", "emulator", "finding"]),
+    ("hooks", &["finding"]),
+    ("check", &["simt", "emulator", "finding", "hooks"]),
     ("driver", &["image", "emulator", "finding", "check"]),
     ("cuda", &["image", "ptx", "emulator", "driver"]),
 ];
