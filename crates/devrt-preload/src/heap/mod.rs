@@ -4,6 +4,7 @@
 //! sanitizer, all of this library's calls must go to that one.
 
 mod blocks;
+mod program_heap;
 
 use std::ffi::{c_int, c_void};
 use std::sync::atomic::AtomicBool;
@@ -13,6 +14,7 @@ use crate::memory;
 use crate::next::next;
 
 pub use blocks::holding;
+pub use program_heap::ProgramHeap;
 
 fn allocated(block: *mut c_void, bytes: usize) -> *mut c_void {
     blocks::add(block as u64, bytes as u64);

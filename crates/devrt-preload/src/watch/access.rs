@@ -167,14 +167,15 @@ impl Access {
             return true;
         }
         if known.comparers.contains(&function) {
-            // Only a comparison of less than a vector reads too much.
-            return !self.is_at_argument || byte - start < register(context, REG_RDX);
+            // Only a comparison of less than a vector reads too much. It may have made its length
+            // negative by now.
+            let length = register(context, REG_RDX) as i32;
+            return !self.is_at_argument || byte == start || ((byte - start) as i32) < length;
         }
         // They round their argument down near the end of a page, and without AVX anywhere.
         let may_be_rounded =
             start % PAGE >= PAGE - 2 * WIDEST || end - start < 32 && start % 16 == 0;
-        let is_in_string = (start..byte).all(|it| peek(it).is_some_and(|word| word as u8 != 0));
-        self.is_at_argument && !may_be_rounded && is_in_string
+        self.is_at_argument && !may_be_rounded && byte == start
     }
 }
 

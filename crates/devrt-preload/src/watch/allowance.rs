@@ -37,7 +37,7 @@ impl Allowance {
         let (income, limit) = match *runs {
             1 => (FOR_EACH_NEW_DIRECTIVE, AT_START),
             2..=16 => (FOR_EACH_RUN, AT_START),
-            17..=128 => (FOR_EACH_RUN, 100 * TRAP),
+            17..=64 => (FOR_EACH_RUN, 100 * TRAP),
             _ => (FOR_EACH_RUN, FOR_EACH_RUN),
         };
         self.savings = (self.savings + income).min(AT_START);

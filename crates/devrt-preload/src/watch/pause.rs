@@ -115,8 +115,8 @@ pub fn intercept(thread: &Thread) -> bool {
             return false;
         }
         thread.take_signals_aside();
+        signals::take_over(thread);
     }
-    signals::take_over(thread);
     // SAFETY: the selector is in the thread's own storage.
     let is_dispatched = unsafe { kernel::dispatch_system_calls(thread.is_intercepted.as_ptr()) };
     thread.is_dispatched.set(is_dispatched);

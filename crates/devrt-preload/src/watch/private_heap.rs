@@ -3,12 +3,13 @@
 //!
 //! Invariant: what is allocated under the lock is freed under it, and nothing else is.
 
-use std::alloc::{GlobalAlloc, Layout, System};
+use std::alloc::{GlobalAlloc, Layout};
 use std::cell::UnsafeCell;
 
 use dlmalloc::Dlmalloc;
 
 use super::thread::Thread;
+use crate::heap::ProgramHeap;
 
 struct Heaps {
     private: UnsafeCell<Dlmalloc>,
@@ -29,7 +30,7 @@ unsafe impl GlobalAlloc for Heaps {
         unsafe {
             match Thread::current().holds_lock.get() {
                 true => (*self.private.get()).malloc(layout.size(), layout.align()),
-                false => System.alloc(layout),
+                false => ProgramHeap.alloc(layout),
             }
         }
     }
@@ -40,7 +41,7 @@ unsafe impl GlobalAlloc for Heaps {
         unsafe {
             match Thread::current().holds_lock.get() {
                 true => (*self.private.get()).calloc(layout.size(), layout.align()),
-                false => System.alloc_zeroed(layout),
+                false => ProgramHeap.alloc_zeroed(layout),
             }
         }
     }
@@ -50,7 +51,7 @@ unsafe impl GlobalAlloc for Heaps {
         unsafe {
             match Thread::current().holds_lock.get() {
                 true => (*self.private.get()).free(block, layout.size(), layout.align()),
-                false => System.dealloc(block, layout),
+                false => ProgramHeap.dealloc(block, layout),
             }
         }
     }
