@@ -159,12 +159,16 @@ impl Access {
             return false;
         };
         let is_in_library = known.library.contains(&register(context, REG_RIP));
-        if !is_in_library || !self.uses_vectors {
+        if !is_in_library || self.repeat.is_some() {
             return true;
         }
         let function = leaf_function(register(context, REG_RSP), &mut peek).unwrap_or(0);
         if known.copiers.contains(&function) {
             return true;
+        }
+        // Some go through a string a word at a time.
+        if !self.uses_vectors {
+            return byte == start || known.comparers.contains(&function);
         }
         if known.comparers.contains(&function) {
             // Only a comparison of less than a vector reads too much. It may have made its length
