@@ -10,15 +10,18 @@ use crate::storage::Slot;
 use crate::task::scope;
 use crate::{debug, mapping, optimiser};
 
-/// Zero when free. Otherwise its owner's key, where that matters, and below it a count.
+/// When it is held: its owner's key, where that matters, and below it a count.
 #[repr(transparent)]
 pub struct Lock(Slot<u64>);
 
 const COUNT_BITS: u32 = 16;
 const COUNT: u64 = (1 << COUNT_BITS) - 1;
 /// The count of a lock of the program's that is held once. By this `devrt run --check` tells such
-/// locks, which in OpenMP exclude only within a team, from the runtime's own, which count from 1.
+/// locks, which in OpenMP exclude only within a team, from the runtime's own.
 const OPENMP_LOCK: u64 = 0x4c4b;
+/// That of the runtime's own, and the least that the low half of a held lock can be. Programs map
+/// locks that they initialised on the host, which leaves a small number there and the rest unset.
+const HELD: u64 = 0x4000;
 /// The compiler may have laid the code out so that the holder does run, so a lane is patient.
 const HOPELESS_TURNS: u32 = 1 << 20;
 
@@ -52,12 +55,13 @@ impl Lock {
     }
 
     fn try_take<P: Platform>(&self, state: u64) -> bool {
-        if self.state::<P>() != 0 {
+        let old = self.state::<P>();
+        if is_held(old) {
             return false;
         }
         if self.is_private::<P>() {
             self.0.set(state);
-        } else if !self.0.replace::<P>(0, state) {
+        } else if !self.0.replace::<P>(old, state) {
             return false;
         }
         P::fence_device();
@@ -82,7 +86,7 @@ impl Lock {
     }
 
     pub fn acquire_for_runtime<P: Platform>(&self) {
-        self.acquire_as::<P>(1)
+        self.acquire_as::<P>(HELD)
     }
 
     fn acquire_as<P: Platform>(&self, count: u64) {
@@ -106,7 +110,7 @@ impl Lock {
 
     pub fn release<P: Platform>(&self) {
         debug::check::<P>(
-            || self.state::<P>() != 0,
+            || is_held(self.state::<P>()),
             c"a lock that is not set is unset",
         );
         P::fence_device();
@@ -116,7 +120,7 @@ impl Lock {
     /// The new nesting count, or 0 if another task owns the lock.
     pub fn try_acquire_nested<P: Platform>(&self) -> u32 {
         let (owner, state) = (owner::<P>(), self.state::<P>());
-        if state & !COUNT != owner || state == 0 {
+        if state & !COUNT != owner {
             return self.try_take::<P>(owner | OPENMP_LOCK).into();
         }
         if depth(state) == COUNT {
@@ -170,14 +174,20 @@ impl Lock {
     }
 }
 
+fn is_held(state: u64) -> bool {
+    state as u32 >= HELD as u32
+}
+
 /// How many times over a nestable lock is held.
 fn depth(state: u64) -> u64 {
     state.wrapping_sub(OPENMP_LOCK - 1) & COUNT
 }
 
-/// Nestable locks belong to tasks, not threads.
+/// Nestable locks belong to tasks, not threads. The low bits of a key are never all zero, so the
+/// lock is held whatever its count.
 fn owner<P: Platform>() -> u64 {
-    scope::running_task_key::<P>() << COUNT_BITS
+    let key = scope::running_task_key::<P>();
+    (key | !key << 1 & 2) << COUNT_BITS
 }
 
 /// Odd, like the key of an implicit task.

@@ -92,7 +92,7 @@ impl Follower<'_> {
     /// `critical` and locks exclude only within a team in OpenMP, whatever the runtime does.
     fn is_team_lock(&mut self, event: &AccessedAtomically) -> bool {
         let mut locks = lock(&self.races.team_locks);
-        if event.update == Some(Update::CompareExchange) && event.old == 0 && event.new != 0 {
+        if event.update == Some(Update::CompareExchange) && event.old != event.new {
             let is_critical = || {
                 let shadow = self.races.shadows.find(event.address);
                 shadow.is_some_and(|it| matches!(&it.extent.origin, Origin::Variable(name) if name.contains(CRITICAL_LOCK)))
