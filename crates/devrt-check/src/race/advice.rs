@@ -87,6 +87,7 @@ impl Mistake {
         let is_update = is_update || kinds[1] == Kind::Write && race.history.iter().any(was_read);
         match kinds {
             _ if !is_within_team && habits.takes_locks => Self::LockBetweenTeams,
+            _ if habits.loses_updates => Self::Accumulation,
             _ if kinds.iter().any(|kind| kind.is_atomic()) => Self::PartlyAtomic,
             [Kind::Write, Kind::Read] if habits.reads_atomically => {
                 Self::MissingFence { has_release }

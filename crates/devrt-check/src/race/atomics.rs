@@ -6,6 +6,7 @@ use devrt_emulator::observe::{AccessedAtomically, Action};
 use devrt_emulator::{Origin, Region};
 use devrt_simt::{Order, Scope, Update};
 
+use super::block::Block;
 use super::clocks::{Scoped, acquires};
 use super::kernel::Follower;
 use super::lock;
@@ -52,11 +53,12 @@ impl Follower<'_> {
             self.block.habits.reads_atomically |= event.action == Action::Read && is_public;
         }
         let bytes = bytes_of(event);
+        let loses_update = self.loses_update(event, thread);
         if bytes != 0 {
-            let kind = if writes {
-                Kind::AtomicWrite
-            } else {
-                Kind::AtomicRead
+            let kind = match writes {
+                true if loses_update => Kind::Write,
+                true => Kind::AtomicWrite,
+                false => Kind::AtomicRead,
             };
             let record = Record {
                 bytes,
@@ -87,6 +89,34 @@ impl Follower<'_> {
             }
         }
         older
+    }
+
+    /// Older compilers and cards make atomic loads and stores volatile, so those must pass for
+    /// atomic. But a thread that loads a value, and stores over another's later one with nothing in
+    /// between, is updating a `volatile` variable. A test of a flag that is still 0 is no such update.
+    fn loses_update(&mut self, event: &AccessedAtomically, thread: usize) -> bool {
+        let Block {
+            volatile_loads,
+            clocks,
+            habits,
+            ..
+        } = &mut *self.block;
+        if event.access.order != Order::Volatile && volatile_loads.is_empty() {
+            return false;
+        }
+        let last = volatile_loads.remove(&(thread as u64));
+        if event.access.order != Order::Volatile {
+            return false;
+        }
+        if event.action == Action::Read {
+            volatile_loads.insert(thread as u64, (event.address, event.old, clocks.now));
+            return false;
+        }
+        let is_lost = last.is_some_and(|(address, loaded, time)| {
+            (address, time) == (event.address, clocks.now) && loaded != 0 && loaded != event.old
+        });
+        habits.loses_updates |= is_lost;
+        is_lost
     }
 
     /// `critical` and locks exclude only within a team in OpenMP, whatever the runtime does.

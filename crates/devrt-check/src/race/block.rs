@@ -6,7 +6,7 @@ use super::clocks::Clocks;
 use super::hash::Map;
 use super::history::History;
 use super::record::CHUNK;
-use super::view::View;
+use super::view::{Time, View};
 use super::weak::LastWrites;
 
 #[derive(Default)]
@@ -17,6 +17,8 @@ pub struct Block {
     pub released: Map<View>,
     /// Of shared memory.
     pub last_writes: LastWrites,
+    /// By thread, if that was its last atomic access: the address, the value and the time.
+    pub volatile_loads: Map<(u64, u64, Time)>,
     pub habits: Habits,
 }
 
@@ -25,6 +27,8 @@ pub struct Block {
 pub struct Habits {
     pub takes_locks: bool,
     pub reads_atomically: bool,
+    /// Of a `volatile` variable.
+    pub loses_updates: bool,
 }
 
 impl Block {
@@ -33,6 +37,7 @@ impl Block {
         self.shared.clear();
         self.released.clear();
         self.last_writes.clear();
+        self.volatile_loads.clear();
         self.habits = Habits::default();
     }
 }

@@ -6,8 +6,8 @@
 use std::collections::{BTreeSet, HashSet};
 
 use devrt_simt::{
-    Alignment, Body, Constant, Datum, Flow, FunctionId, Kind, Op, Operation, Program, Segment,
-    Symbol, Update, Value,
+    Alignment, Body, Constant, Datum, Flow, FunctionId, Kind, Op, Operation, Order, Program,
+    Segment, Symbol, Update, Value,
 };
 
 /// A loop that retries a compare-and-swap is shorter than this many instructions.
@@ -46,6 +46,14 @@ pub fn is_guarded_write(program: &Program, body: &Body, store: u32) -> bool {
                 if program.functions[callee.0].name.starts_with("__kmpc_barrier_simple_spmd")
         ),
         _ => false,
+    })
+}
+
+pub fn is_volatile(body: &Body, instruction: u32) -> bool {
+    let mut ops = body.segments.iter().flat_map(|segment| &segment.ops);
+    ops.any(|op| {
+        op.instruction == instruction
+            && matches!(op.kind, Kind::Load(it) | Kind::Store(it) if it.order == Order::Volatile)
     })
 }
 

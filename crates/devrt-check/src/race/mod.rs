@@ -10,7 +10,8 @@
 //! - A shuffle or vote orders its lanes, and an acquire gets all that was ever released there.
 //! - A fence acquires what another thread of the team had read before they met.
 //! - A thread that has synchronised with very many teams is taken to know all they do ([`view`]).
-//! - Volatile accesses count as atomic, and atomics of any scope do not race with each other.
+//! - Volatile accesses count as atomic, unless an update is seen to be lost. Atomics of any scope do
+//!   not race with each other.
 //!
 //! In one way it is stricter, as OpenMP is: `critical` and locks order nothing between teams.
 

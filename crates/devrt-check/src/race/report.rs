@@ -50,21 +50,15 @@ impl Memory<'_> {
     }
 }
 
-fn verb(kind: Kind) -> &'static str {
-    match kind {
-        Kind::Read => "reads",
-        Kind::Write => "writes",
-        Kind::AtomicRead => "atomically reads",
-        Kind::AtomicWrite => "atomically writes",
-    }
-}
-
 fn doing(launch: &Launch, record: Record, thread: usize) -> String {
-    let team = record.stamp.block() - launch.blocks.start;
-    format!(
-        "thread {thread} of team {team} {} it",
-        verb(record.stamp.kind())
-    )
+    let (team, kind) = (
+        record.stamp.block() - launch.blocks.start,
+        record.stamp.kind(),
+    );
+    let is_atomic = kind.is_atomic() && !launch.ask(record.stamp.site(), code::is_volatile);
+    let manner = if is_atomic { "atomically " } else { "" };
+    let verb = if kind.writes() { "writes" } else { "reads" };
+    format!("thread {thread} of team {team} {manner}{verb} it")
 }
 
 /// A load that LLVM has moved has no line of its own, and is given that of some other code.

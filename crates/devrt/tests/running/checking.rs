@@ -152,3 +152,13 @@ fn wrong_options_are_refused_before_the_run() {
         assert_eq!(refused.exited(status).said(text).stdout, "");
     }
 }
+
+#[test]
+fn more_device_memory_than_the_limit_is_refused() {
+    let program = build("too_large", v22(), "too_large_to_check.c", &[]);
+    finish(devrt("run --device emulator --").arg(&program)).exited(0);
+    finish(devrt("run --check --").arg(&program))
+        .exited(70)
+        .said("--check follows at most 4 GiB of device memory")
+        .said("smaller input");
+}
