@@ -56,6 +56,11 @@ test-random: setup-test
 record-counts: setup-test
 	DEVRT_RECORD=1 cargo test -p devrt --test programs -- cost::counts
 
+# Writes the reports in the README and docs/checking.md anew, for the test that guards those.
+.PHONY: record-reports
+record-reports: setup-test
+	DEVRT_RECORD=1 cargo test -p devrt --test running -- manual::
+
 # The counts do not depend on how devrt itself is compiled, so the quicker profile will do.
 KERNEL_BENCH := cargo bench -q --profile dev -p devrt --bench kernels --
 bench: setup-test setup-bench

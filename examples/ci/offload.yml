@@ -7,6 +7,10 @@ jobs:
   test:
     runs-on: ubuntu-latest
     container: rust:1-bookworm
+    permissions:
+      actions: read
+      contents: read
+      security-events: write
     env:
       CUDA_HOME: /opt/cuda-wheels/nvidia/cu13
     steps:
@@ -28,3 +32,10 @@ jobs:
         run: make -j4
       - name: Test on the emulator
         run: make check
+      - name: Look for races and wrong map clauses
+        run: devrt run --check --sarif build/devrt.sarif -- build/saxpy
+      - name: Show the findings in the pull request
+        if: ${{ !cancelled() && hashFiles('build/devrt.sarif') != '' }}
+        uses: github/codeql-action/upload-sarif@v4
+        with:
+          sarif_file: build/devrt.sarif

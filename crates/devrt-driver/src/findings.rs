@@ -34,16 +34,12 @@ impl Sink for ToJournal {
     }
 
     fn stop(&self, fault: Finding) -> ! {
-        let mentions = fault.mentions.iter().filter_map(|it| match &it.location {
-            Location::Source(lines) => Some((lines.first()?, &it.label)),
-            _ => None,
-        });
-        let mentions =
-            mentions.map(|(at, label)| format!("\n  at {}:{}: {label}", at.file, at.line));
-        let notes = fault.notes.iter().map(|note| format!("\n  {note}"));
-        let help = fault.help.iter().map(|help| format!("\nhelp: {help}"));
-        let report = fault.message.clone() + &String::from_iter(mentions.chain(notes).chain(help));
-        Core::get().stop_for(RecordKind::Stopped, fault, FAULT_STATUS, report)
+        let core = Core::get();
+        let report = match core.session.has_journal() {
+            true => "the check has stopped the program at a fault; the report follows".to_owned(),
+            false => fault.message.clone(),
+        };
+        core.stop_for(RecordKind::Fatal, fault, FAULT_STATUS, report)
     }
 
     fn refuse(&self, reason: String) -> ! {

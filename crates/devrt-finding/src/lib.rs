@@ -32,6 +32,8 @@ pub struct Record {
 pub enum RecordKind {
     /// By a checker. The process went on, and the user has not been told.
     Found,
+    /// The same, but the checker ended the process there.
+    Fatal,
     /// A fault that ended the process, and that the user has been told of.
     Stopped,
     /// The same, but for one of the checker's limits, so the program is not to blame.

@@ -78,12 +78,12 @@ fn group(entry: &Entry) -> Group<'static> {
         false => Level::NOTE,
     };
     let title = level.primary_title(printable(&finding.message));
-    let cure = suppressions::line_for(entry);
+    let suppression = (entry.kind == RecordKind::Found).then(|| suppressions::line_for(entry));
     (title.id(finding.rule.name()).elements(places(entry)))
         .element(said(Level::NOTE, &entry.tally()))
         .elements(finding.notes.iter().map(|note| said(Level::NOTE, note)))
         .elements(finding.help.iter().map(|help| said(Level::HELP, help)))
-        .element(said(Level::NOTE.with_name("suppression"), &cure))
+        .elements(suppression.map(|line| said(Level::NOTE.with_name("suppression"), &line)))
 }
 
 /// A snippet for each file, and then in words what no snippet shows.

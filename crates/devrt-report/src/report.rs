@@ -67,7 +67,8 @@ impl Report {
 
     /// What the user has neither suppressed nor been told.
     pub(crate) fn untold(&self) -> impl Iterator<Item = &Entry> {
-        let found = self.of_kind(RecordKind::Found);
+        let found = (self.entries.iter())
+            .filter(|it| matches!(it.kind, RecordKind::Found | RecordKind::Fatal));
         found.filter(|entry| entry.suppressed_by.is_none())
     }
 
@@ -76,7 +77,9 @@ impl Report {
         let has = |kind| self.of_kind(kind).next().is_some();
         Some(match self.coverage {
             _ if has(RecordKind::Refused) => "it gave up before the program's end".into(),
-            _ if has(RecordKind::Stopped) => "the program was stopped before its end".into(),
+            _ if has(RecordKind::Stopped) || has(RecordKind::Fatal) => {
+                "the program was stopped before its end".into()
+            }
             Coverage::EndedBySignal(signal) => format!("signal {signal} ended the program"),
             Coverage::NoKernel => "no kernel was launched".into(),
             Coverage::Whole => return None,

@@ -86,7 +86,7 @@ fn result(entry: &Entry, subject: &Path) -> Value {
     if let Some(variable) = &finding.variable {
         result["properties"]["variable"] = json!(variable);
     }
-    if entry.kind == RecordKind::Stopped {
+    if matches!(entry.kind, RecordKind::Stopped | RecordKind::Fatal) {
         result["properties"]["stoppedProgram"] = json!(true);
     }
     if finding.bytes > 0 {

@@ -16,7 +16,7 @@ use serde_json::Value;
 use crate::offload::{Executable, Failure, Run, Runtime, Workshop, joined};
 
 const FAULT_STATUS: i32 = 70;
-const RULES: &str = "fault race unwritten stale-device stale-host leak transfer";
+pub const RULES: &str = "fault race unwritten stale-device stale-host leak transfer";
 
 /// Whether correct programs are to be run under the checker too, as `DEVRT_CHECK=1` asks.
 pub fn is_asked_for() -> bool {
@@ -28,7 +28,7 @@ pub fn is_asked_for() -> bool {
 pub struct Found {
     pub rule: String,
     pub is_error: bool,
-    /// The emulator would have stopped the program there without the checker.
+    /// The program was stopped there.
     pub is_stop: bool,
     /// Where it shows: a file's name without its folder, and a line.
     pub places: Vec<(String, u64)>,

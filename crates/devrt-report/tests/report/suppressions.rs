@@ -134,13 +134,15 @@ fn what_is_suppressed_is_counted_and_marked() {
 
 #[test]
 fn a_fault_that_stopped_the_program_cannot_be_suppressed() {
-    let fault = found(finding(Rule::Fault, "x", &[("a.c", 1)]));
-    let records = [Record {
-        kind: RecordKind::Stopped,
-        ..fault
-    }];
-    let text = text(&Report::new(records, Coverage::Whole, &read("*").unwrap()));
-    assert_holds(&text, "found 1 error, but the program was stopped");
+    // The emulator has printed its own report already.
+    for (kind, is_shown) in [(RecordKind::Stopped, false), (RecordKind::Fatal, true)] {
+        let fault = found(finding(Rule::Fault, "x", &[("a.c", 1)]));
+        let records = [Record { kind, ..fault }];
+        let text = text(&Report::new(records, Coverage::Whole, &read("*").unwrap()));
+        assert_holds(&text, "found 1 error, but the program was stopped");
+        assert_eq!(text.contains("error[fault]"), is_shown);
+        assert!(!text.contains("= suppression"));
+    }
 }
 
 #[test]

@@ -71,13 +71,15 @@ fn the_makefile_builds_the_runtime_once_and_the_workflows_steps_pass() {
     let commands: Vec<_> = steps
         .filter_map(|step| step.split_once("run: ")?.1.lines().next())
         .collect();
-    assert_eq!(commands.len(), 2);
+    assert_eq!(commands.len(), 3);
     let with_cuda = "export CUDA_HOME=$PARTS/cuda-13";
     project
         .ok(&format!("{with_cuda}; {}", commands.join("; ")))
         .printed("correct")
+        .said("the check found no errors")
         .never_said("warning");
     project.assert_launched("build/stats.json");
+    assert!(project.text("build/devrt.sarif").contains("\"2.1.0\""));
 
     let before = project.times("build");
     project.ok(&format!("{with_cuda}; make")).said("up to date");

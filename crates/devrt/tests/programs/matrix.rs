@@ -35,10 +35,18 @@ pub fn trials(scope: &Scope) -> Vec<Trial> {
             every.retain(|config| scope.includes(*config));
             (every, &SEEDS[..])
         };
-        for config in configs {
+        for (index, config) in configs.into_iter().enumerate() {
             let program = program.clone();
             let name = format!("{} {config}", program.name);
-            trials.push(trial(name, move || check(&program, config, seeds)));
+            // Between them, the programs and their configurations draw many seeds.
+            let seed = blake3::hash(name.as_bytes()).as_bytes()[0].into();
+            let mut checked = seeds_to_check(seed);
+            if checked.is_empty() && scope.is_sample() && index == 0 {
+                checked.push(Some(seed));
+            }
+            trials.push(trial(name, move || {
+                check(&program, config, seeds, &checked)
+            }));
         }
     }
     trials
@@ -105,9 +113,15 @@ fn sample(
         .collect()
 }
 
-fn check(program: &Program, config: Config, seeds: &[u64]) -> Result<(), Failure> {
+/// Runs it with each of `seeds`, and under `--check` with each of `checked`.
+fn check(
+    program: &Program,
+    config: Config,
+    seeds: &[u64],
+    checked: &[Option<u64>],
+) -> Result<(), Failure> {
     if config.runtime == Runtime::Upstream {
-        return check_on_upstream(program, config);
+        return check_on_upstream(program, config, checked);
     }
     if config.clang == Clang::V23 {
         return device_link::link(program, config);
@@ -118,15 +132,15 @@ fn check(program: &Program, config: Config, seeds: &[u64]) -> Result<(), Failure
     }
     require_our_runtime(&built)?;
     (seeds.iter()).try_for_each(|&seed| program.run(&WORKSHOP, &built, seed))?;
-    run_checked(program, &built)
+    run_checked(program, &built, checked)
 }
 
-fn run_checked(program: &Program, built: &Executable) -> Result<(), Failure> {
-    // Between them, the programs and their configurations draw many seeds.
-    let name = format!("{} {}", program.name, built.config);
-    let seed = blake3::hash(name.as_bytes()).as_bytes()[0];
-    let mut seeds = seeds_to_check(seed.into()).into_iter();
-    seeds.try_for_each(|seed| program.check(&WORKSHOP, built, seed))
+fn run_checked(
+    program: &Program,
+    built: &Executable,
+    seeds: &[Option<u64>],
+) -> Result<(), Failure> {
+    (seeds.iter()).try_for_each(|&seed| program.check(&WORKSHOP, built, seed))
 }
 
 /// Clang 19 silently fills gaps from LLVM's runtime, which lies beside its host library.
@@ -144,17 +158,21 @@ fn require_our_runtime(built: &Executable) -> Result<(), Failure> {
 /// Tests the emulator on a runtime that is not ours. A program must fail just as its header says, if
 /// at all. One that links and fails must pass on our runtime, which shows that neither the program
 /// nor the emulator is to blame.
-fn check_on_upstream(program: &Program, config: Config) -> Result<(), Failure> {
+fn check_on_upstream(
+    program: &Program,
+    config: Config,
+    checked: &[Option<u64>],
+) -> Result<(), Failure> {
     let built = program.build(&WORKSHOP, config);
     let was_linked = built.is_ok();
     let outcome = built.and_then(|built| program.run(&WORKSHOP, &built, SEEDS[0]).map(|()| built));
     match (outcome, program.upstream_failure(config.optimisation)) {
-        (outcome, None) => run_checked(program, &outcome?),
+        (outcome, None) => run_checked(program, &outcome?, checked),
         (Ok(_), Some(text)) => Err(format!("it passes, but should fail with `{text}`")),
         (Err(failure), Some(text)) if !failure.contains(text) => {
             Err(format!("it should fail with `{text}`, not with\n{failure}"))
         }
-        _ if was_linked => check(program, config.runtime(Runtime::Ours), &SEEDS[..1]),
+        _ if was_linked => check(program, config.runtime(Runtime::Ours), &SEEDS[..1], &[]),
         _ => Ok(()),
     }
 }

@@ -5,6 +5,7 @@ mod doctor;
 mod driver_api;
 mod gpu;
 mod inspect;
+mod manual;
 mod preload;
 mod print_ir;
 mod programs;
