@@ -3,7 +3,7 @@
 
 int main(void) {
   int sum = 0;
-#pragma omp target teams distribute parallel for map(tofrom : sum)
+#pragma omp target parallel for map(tofrom : sum)
   for (int i = 0; i < 1000; i++)
     sum += i;
   printf("%d\n", sum);
