@@ -47,6 +47,11 @@ setup-upstream:
 test-check: setup-test
 	DEVRT_CONFIGS=$(or $(CONFIGS),all) cargo test -p devrt --test check -- --quiet $(ONLY)
 
+# Correct programs with one mistake each: how many `--check` names.
+.PHONY: test-mutants
+test-mutants: setup-test
+	DEVRT_MUTANTS=all cargo test -p devrt --test mutants
+
 # Random programs against their sequential results. SEEDS=41..42 repeats one.
 .PHONY: test-random record-counts bench bench-ours setup-bench
 test-random: setup-test

@@ -32,6 +32,8 @@ pub struct Found {
     pub is_stop: bool,
     /// Where it shows: a file's name without its folder, and a line.
     pub places: Vec<(String, u64)>,
+    /// Every place that it points to.
+    pub mentions: Vec<(String, u64)>,
     pub message: String,
 }
 
@@ -54,7 +56,10 @@ impl Found {
         let rule = text(&result["ruleId"]);
         let other = (rule == "race").then(|| &result["relatedLocations"][0]);
         let locations = [&result["locations"][0]].into_iter().chain(other);
+        let related = result["relatedLocations"].as_array().into_iter().flatten();
+        let all = [&result["locations"][0]].into_iter().chain(related);
         Self {
+            mentions: all.filter_map(place).collect(),
             is_error: result["level"] == "error",
             is_stop: result["properties"]["stoppedProgram"] == true,
             places: locations.filter_map(place).collect(),

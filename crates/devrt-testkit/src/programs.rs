@@ -134,7 +134,8 @@ impl Program {
             .collect()
     }
 
-    fn read(path: &Path, further: &[&str]) -> Result<Self, Box<dyn std::error::Error>> {
+    /// One program, whose header may also have lines that start with one of `further`.
+    pub fn read(path: &Path, further: &[&str]) -> Result<Self, Box<dyn std::error::Error>> {
         let (main, sources) = if path.is_dir() {
             let sources = entries(path).filter(|file| is_source(file));
             (path.join("main.c"), sources.collect())
