@@ -46,7 +46,7 @@ impl Checker {
         let races = Races::new(sink.clone(), mappings.clone(), order.clone(), seed);
         Sections::start(sink.clone(), mappings.clone());
         Self {
-            stale_host: StaleHost::start(sink.clone(), mappings.clone()),
+            stale_host: StaleHost::start(sink.clone(), mappings.clone(), &order),
             races: Arc::new(races),
             unwritten: Arc::new(Unwritten::new(sink, mappings.clone())),
             mappings,

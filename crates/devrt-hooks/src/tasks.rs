@@ -13,6 +13,9 @@ pub trait Tasks: Sync {
     /// Whose code this thread is running.
     fn actor(&self) -> Actor;
 
+    /// Whether the host library has called this code from a wait, as it does to combine reductions.
+    fn is_inside_a_wait(&self) -> bool;
+
     /// Rises whenever a lock, a flush or the like may have put two tasks in order.
     fn synchronizations(&self) -> u64;
 }

@@ -17,7 +17,7 @@ mod tasks;
 
 use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::ops::Range;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use devrt_emulator::observe::{Copied, Launched};
 use devrt_emulator::{Extent, KernelObserver, Observer, Origin};
@@ -44,6 +44,7 @@ pub struct Order {
     state: Mutex<State>,
     /// Each request of a deferred task holds a clone.
     outstanding: Arc<()>,
+    after_each_wait: OnceLock<Box<dyn Fn(Actor) + Send + Sync>>,
 }
 
 #[derive(Default)]
@@ -95,6 +96,7 @@ impl Order {
             preloaded: Preloaded::find(),
             state: Mutex::default(),
             outstanding: Arc::default(),
+            after_each_wait: OnceLock::new(),
         }
     }
 
@@ -142,6 +144,29 @@ impl Order {
     pub fn is_settled(&self, id: u64) -> bool {
         let unsettled = &lock(&self.state).unsettled;
         unsettled.binary_search_by_key(&id, |it| it.id).is_err()
+    }
+
+    /// There is room for one.
+    pub(crate) fn after_each_wait(&self, call: impl Fn(Actor) + Send + Sync + 'static) {
+        assert!(self.after_each_wait.set(Box::new(call)).is_ok());
+    }
+
+    /// Tells whether a step happens before what `actor` does next.
+    pub(crate) fn joined_by(&self, actor: Actor) -> impl Fn(u64) -> bool + use<> {
+        let tasks = &self.state_for(actor).tasks;
+        let known = tasks.known_to(actor).unwrap_or(tasks.public()).clone();
+        move |step| known.contains(step)
+    }
+
+    /// A wait is heard of only when it is over, so code inside one may follow any step.
+    pub(crate) fn caller_may_follow(&self, step: u64) -> bool {
+        self.preloaded.is_none_or(|it| it.tasks.is_inside_a_wait())
+            || self.joined_by(self.actor())(step)
+    }
+
+    /// Whose code the calling thread is running.
+    fn actor(&self) -> Actor {
+        self.preloaded?.tasks.actor()
     }
 
     fn settle(&self, state: &mut State) {
@@ -290,6 +315,12 @@ impl Observer for Order {
 impl devrt_hooks::tasks::Listener for Order {
     fn follow(&self, actor: Actor, event: &Event) {
         self.state_for(actor).tasks.follow(actor, event);
+        if !matches!(
+            event,
+            Event::Created { .. } | Event::Started | Event::Finished { .. }
+        ) {
+            self.after_each_wait.get().inspect(|call| call(actor));
+        }
     }
 }
 
@@ -313,7 +344,7 @@ impl directive::Listener for Order {
         items.retain(|it| !it.has_mapper);
         items.extend(lock(&self.state).parts.remove(&key).unwrap_or_default());
         items.retain(|it| self.is_counted(directive, it));
-        let actor = self.preloaded.and_then(|it| it.tasks.actor());
+        let actor = self.actor();
         let mut state = self.state_for(actor);
         let (number, known) = state.step(actor);
         let step = Step {

@@ -53,6 +53,14 @@ impl Request {
         Self::being_served()?.directive.clone()
     }
 
+    pub(crate) fn step(&self) -> u64 {
+        self.step
+    }
+
+    pub(crate) fn directive(&self) -> Option<&Directive> {
+        self.directive.as_deref()
+    }
+
     pub(super) fn being_served() -> Option<Arc<Self>> {
         BEING_SERVED.with(|cell| cell.take().inspect(|it| cell.set(Some(it.clone()))))
     }
@@ -82,7 +90,7 @@ impl Upcoming {
 impl Order {
     /// For work that the calling thread is about to queue.
     pub fn request(&self) -> Arc<Request> {
-        let actor = self.preloaded.and_then(|it| it.tasks.actor());
+        let actor = self.actor();
         let mut state = self.state_for(actor);
         let (step, known) = state.step(actor);
         let is_deferred = state.tasks.known_to(actor).is_some();
@@ -94,6 +102,12 @@ impl Order {
                 || Arc::strong_count(&self.outstanding) > 1,
             outstanding: is_deferred.then(|| self.outstanding.clone()),
         })
+    }
+
+    /// A new step, if the calling thread is running a deferred task.
+    pub(crate) fn deferred_request(&self) -> Option<Arc<Request>> {
+        self.actor()?;
+        Some(self.request()).filter(|it| it.is_deferred())
     }
 
     /// Whichever task comes first loads the image and runs its constructors, for all the others.

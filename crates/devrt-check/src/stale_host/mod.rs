@@ -6,6 +6,7 @@
 //! Dropping a kernel's results is no mistake, as scratch arrays show, and neither is sending the
 //! host's old bytes over them, which is how a benchmark starts its next round.
 
+mod early;
 mod origin;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -19,15 +20,18 @@ use devrt_hooks::directive::{Directive, Listener};
 use devrt_hooks::memory::{MemoryListener, StaleBytes};
 use devrt_hooks::{Preloaded, host_code};
 
+use self::early::EarlyReads;
 use self::origin::{Lifetime, Origin};
 use crate::checker::Sink;
-use crate::mappings::{HostCopy, KernelWrites, Mapped, Mappings, Watcher};
+use crate::mappings::{Direction, HostCopy, KernelWrites, Mapped, Mappings, Watcher};
+use crate::order::Order;
 
 pub struct StaleHost {
     sink: Arc<dyn Sink>,
     mappings: Arc<Mappings>,
     preloaded: &'static Preloaded,
     origins: Mutex<Origins>,
+    early: EarlyReads,
 }
 
 #[derive(Default)]
@@ -48,14 +52,21 @@ impl Origins {
 
 impl StaleHost {
     /// `None` without the preloaded library.
-    pub fn start(sink: Arc<dyn Sink>, mappings: Arc<Mappings>) -> Option<Arc<Self>> {
+    pub fn start(
+        sink: Arc<dyn Sink>,
+        mappings: Arc<Mappings>,
+        order: &Arc<Order>,
+    ) -> Option<Arc<Self>> {
         let preloaded = Preloaded::find()?;
         let checker = Arc::new(Self {
             sink,
             mappings,
             preloaded,
             origins: Mutex::default(),
+            early: EarlyReads::new(order.clone(), preloaded.memory),
         });
+        let waiter = checker.clone();
+        order.after_each_wait(move |actor| waiter.early.release_joined(actor));
         checker.mappings.watch(checker.clone());
         preloaded.directives.listen(checker.clone());
         preloaded.memory.listen(checker.clone());
@@ -96,6 +107,7 @@ impl Watcher for StaleHost {
     fn kernel_wrote(&self, writes: &KernelWrites) {
         let memory = self.preloaded.memory;
         memory.pause();
+        self.early.release(&writes.host);
         memory.watch(&StaleBytes {
             range: writes.host.clone(),
             written: writes.written,
@@ -116,8 +128,18 @@ impl Watcher for StaleHost {
         memory.resume();
     }
 
-    fn copying(&self, _: &HostCopy) {
+    fn copying(&self, copy: &HostCopy) {
         self.preloaded.memory.pause();
+        let range = copy.host..copy.host.saturating_add(copy.bytes);
+        if copy.direction == Direction::ToHost
+            && !self.origins().starts_in(&range).is_empty()
+            && let Some(mapped) = self.mappings.mapped_at(copy.device)
+            && mapped.host.is_some_and(|host| {
+                copy.host.wrapping_sub(host) == copy.device - mapped.addresses.start
+            })
+        {
+            self.early.copying_back(copy, &mapped.name);
+        }
     }
 
     /// In either direction, both sides agree afterwards.
@@ -131,6 +153,7 @@ impl Watcher for StaleHost {
             }
         }
         drop(origins);
+        self.early.copied(copy);
         self.preloaded.memory.resume();
     }
 
@@ -188,12 +211,19 @@ impl MemoryListener for StaleHost {
         let start = origins.starts_in(&byte).pop();
         let origin = start.and_then(|start| origins.all.remove(&start));
         drop(origins);
-        let Some(origin) = origin else { return };
+        let place = || {
+            let code = Vec::from_iter(code.iter().filter_map(|&address| host_code(address)));
+            let is_the_programs = !code.is_empty() && !code.iter().any(is_offloading_library);
+            is_the_programs.then_some(Location::Host(code))
+        };
+        let Some(origin) = origin else {
+            let finding = self.early.read(address, place);
+            return finding.into_iter().for_each(|it| self.sink.report(it));
+        };
         // One finding is enough, and each further read would cost a trap.
         self.preloaded.memory.forget(origin.host.clone());
-        let code = Vec::from_iter(code.iter().filter_map(|&address| host_code(address)));
-        if !code.is_empty() && !code.iter().any(is_offloading_library) && origin.is_in_scope() {
-            (self.sink).report(origin.finding(address, Location::Host(code)));
+        if let Some(place) = place().filter(|_| origin.is_in_scope()) {
+            (self.sink).report(origin.finding(address, place));
         }
     }
 

@@ -26,6 +26,7 @@ static HAS_FOLLOWED: AtomicBool = AtomicBool::new(false);
 
 thread_local! {
     static ACTOR: Cell<Actor> = const { Cell::new(None) };
+    static IS_IN_LIBRARY: Cell<bool> = const { Cell::new(false) };
 }
 
 pub struct Wrapped;
@@ -37,6 +38,10 @@ impl Tasks for Wrapped {
 
     fn actor(&self) -> Actor {
         ACTOR.get()
+    }
+
+    fn is_inside_a_wait(&self) -> bool {
+        IS_IN_LIBRARY.get()
     }
 
     fn synchronizations(&self) -> u64 {
@@ -60,7 +65,9 @@ fn tell_of_wait<'a>(event: impl FnOnce() -> Event<'a>) {
 /// Where the host library may run other tasks, it is called with no actor.
 fn as_actor<T>(actor: Actor, call: impl FnOnce() -> T) -> T {
     let outer = ACTOR.replace(actor);
+    let was_in_library = IS_IN_LIBRARY.replace(actor.is_none());
     let result = call();
+    IS_IN_LIBRARY.set(was_in_library);
     ACTOR.set(outer);
     result
 }
