@@ -44,7 +44,7 @@ impl<'a> Accesses<'a> {
     ) -> Self {
         let reader = Reader {
             launch: id,
-            is_nowait: (launch.region.as_ref()).is_some_and(|it| it.directive.is_nowait),
+            directive: launch.region.as_ref().map(|it| it.directive.clone()),
             host: HostBytes::default(),
             device: &*mappings.device,
         };

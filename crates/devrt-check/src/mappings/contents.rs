@@ -36,7 +36,7 @@ impl Contents {
     pub fn new(bytes: usize) -> Self {
         Self {
             bytes,
-            last_copy: RwLock::new(vec![0; bytes]),
+            last_copy: RwLock::new(with_huge_pages(vec![0; bytes])),
             version: 0.into(),
             copied: Bits::new(bytes),
             kept: Bits::new(bytes),
@@ -60,7 +60,13 @@ impl Contents {
 
     #[inline]
     pub fn current(&self, word: usize) -> u64 {
-        self.kept.word(word) & !self.written.word(word) & !self.attached.word(word)
+        self.kept.word(word) & self.undisturbed(word)
+    }
+
+    /// The bytes that no running launch has written, and that are no attached pointers.
+    #[inline]
+    pub fn undisturbed(&self, word: usize) -> u64 {
+        !self.written.word(word) & !self.attached.word(word)
     }
 
     pub fn is_any_current(&self, range: Range<usize>) -> bool {
@@ -83,7 +89,6 @@ impl Contents {
         self.version.fetch_add(1, Relaxed);
     }
 
-    /// Something other than a kernel or the host's side of the mapping has written these bytes.
     pub fn overwrite(&self, range: Range<usize>) {
         self.kept.clear(range);
     }
@@ -138,4 +143,17 @@ impl Contents {
         let last_copy = (self.last_copy.read()).unwrap_or_else(PoisonError::into_inner);
         XxHash3_64::oneshot(&last_copy[range])
     }
+}
+
+/// Copies are mostly of a whole mapping, and touching it page by page would take as long again.
+fn with_huge_pages(bytes: Vec<u8>) -> Vec<u8> {
+    const HUGE_PAGE: usize = 2 << 20;
+    let lead = bytes.as_ptr().align_offset(HUGE_PAGE);
+    let length = bytes.len().saturating_sub(lead) / HUGE_PAGE * HUGE_PAGE;
+    if length > 0 {
+        let start = bytes[lead..].as_ptr().cast_mut().cast();
+        // SAFETY: the range lies in the vector, and this advice changes none of its bytes.
+        unsafe { libc::madvise(start, length, libc::MADV_HUGEPAGE) };
+    }
+    bytes
 }

@@ -55,7 +55,7 @@ impl Mappings {
             (None, Some(to), None) => {
                 for mapping in self.table().mappings_in(to..to + bytes) {
                     if !matches!(mapping.label, Label::Variable { .. }) {
-                        mapping.contents.overwrite(mapping.offsets(to..to + bytes));
+                        mapping.overwrite(mapping.offsets(to..to + bytes));
                     }
                 }
             }
@@ -74,7 +74,7 @@ impl Mappings {
             match (transfer(mapping, copy), copy.direction, kind) {
                 (Some(transfer), ..) => self.synchronise(&transfer, is_idle),
                 (None, Direction::ToHost, _) => mapping.sends.read(contents, range),
-                (None, _, None | Some(Kind::Memcpy)) => contents.overwrite(range),
+                (None, _, None | Some(Kind::Memcpy)) => mapping.overwrite(range),
                 // Within a directive, only the host library writes from elsewhere.
                 (None, _, Some(_)) => contents.attach(range),
             }
@@ -90,6 +90,7 @@ impl Mappings {
         let fill = |values: &mut [u8]| _ = self.device.peek(start, values);
         mapping.contents.copy(range.clone(), fill);
         mapping.staleness.copied(range.clone());
+        mapping.overruled.copied(range.clone());
         self.transfers.copied(transfer, is_idle, &self.tally);
         mapping.remember(range.clone(), transfer.copy);
         self.deferred.earn(range.len() as u64);

@@ -9,7 +9,7 @@ use devrt_simt::{FunctionId, Program};
 
 use super::host::HostBytes;
 use super::mapping::{Mapping, Thread};
-use super::{KernelWrites, Mappings, Watcher, bits, loads, lock, stale_device};
+use super::{KernelWrites, Mappings, Watcher, bits, loads, lock, overruled, stale_device};
 use crate::location::of_instruction;
 
 pub type Instruction = (FunctionId, u32);
@@ -75,6 +75,7 @@ impl Launch {
         let mut places = HashMap::new();
         for ((_, stretch), (mapping, write)) in stretches {
             let written = mapping.contents.take_written(stretch);
+            self.note_host_side(&mapping, stretch, &written, &host);
             if let Some(watcher) = self.watcher_of(&mapping, mappings, &host) {
                 let place = || of_instruction(program, write.0, write.1);
                 let write = places.entry(write).or_insert_with(place);
@@ -108,6 +109,17 @@ impl Launch {
                 finding.count = read.count;
                 mappings.tally.add(finding);
             }
+        }
+    }
+
+    /// A mapping that the launch's own directive has made is about to end.
+    fn note_host_side(&self, mapping: &Mapping, stretch: usize, written: &[u64], host: &HostBytes) {
+        if self
+            .region
+            .as_ref()
+            .is_some_and(|it| it.number != mapping.maker)
+        {
+            overruled::kernel_wrote(mapping, stretch, written, host);
         }
     }
 

@@ -9,6 +9,7 @@ use devrt_hooks::directive::{Frame, Name};
 
 use super::contents::Contents;
 use super::label::{Label, Mapped};
+use super::overruled::Overruled;
 use super::{Direction, lock, stale_device, transfer};
 
 pub struct Mapping {
@@ -24,6 +25,7 @@ pub struct Mapping {
     pub has_ended: AtomicBool,
     pub contents: Contents,
     pub staleness: stale_device::Staleness,
+    pub overruled: Overruled,
     pub sends: transfer::Sends,
     /// The latest few, the newest last.
     copies: Mutex<Vec<(Range<usize>, LastCopy)>>,
@@ -64,6 +66,7 @@ impl Mapping {
             is_host_freed: false.into(),
             has_ended: false.into(),
             staleness: stale_device::Staleness::new(&contents),
+            overruled: Overruled::new(&contents),
             sends: transfer::Sends::new(&contents),
             contents,
             copies: Mutex::default(),
@@ -92,6 +95,13 @@ impl Mapping {
             mapped.name = name.text.clone();
         }
         mapped
+    }
+
+    /// Something other than a kernel or the host's side has written these bytes.
+    pub fn overwrite(&self, range: Range<usize>) {
+        self.contents.overwrite(range.clone());
+        self.staleness.copied(range.clone());
+        self.overruled.copied(range);
     }
 
     pub fn remember(&self, range: Range<usize>, copy: LastCopy) {

@@ -5,22 +5,26 @@
 //! the host's bytes are compared with the last copy. So a launch costs what it touches, however
 //! much is mapped, and a host that writes the old value again has changed nothing.
 //!
+//! `sampling` and `overruled` say where that is done less, and more.
+//!
 //! A `nowait` kernel runs beside its host thread, which may already be preparing the next data.
 //! It is blamed only for bytes that were stale before its task was made as well.
 
 use std::ops::Range;
+use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 use devrt_finding::{Finding, Location, Rule};
-use devrt_hooks::directive::{Directive, MapType};
+use devrt_hooks::directive::Directive;
 
-use super::Direction;
 use super::bits::{self, Bits};
 use super::contents::{Contents, STRETCH};
 use super::host::HostBytes;
 use super::label::{Label, name_of};
 use super::mapping::{Mapping, Thread};
+use super::sampling::Sampling;
+use super::{Direction, overruled};
 use crate::checker::DeviceBytes;
 
 pub struct Staleness {
@@ -31,12 +35,13 @@ pub struct Staleness {
     stale: Bits,
     /// The bytes that were stale before any of the unfinished `nowait` directives was reached.
     before_tasks: Bits,
+    sampling: Sampling,
 }
 
 /// A launch, as far as it matters to what is stale.
 pub struct Reader<'a> {
     pub launch: u64,
-    pub is_nowait: bool,
+    pub directive: Option<Arc<Directive>>,
     pub host: HostBytes,
     pub device: &'a dyn DeviceBytes,
 }
@@ -47,11 +52,13 @@ impl Staleness {
             verdicts: bits::zeros(contents.stretches()),
             stale: Bits::new(contents.bytes),
             before_tasks: Bits::new(contents.bytes),
+            sampling: Sampling::new(contents),
         }
     }
 
     pub fn copied(&self, range: Range<usize>) {
         self.stale.clear(range.clone());
+        self.sampling.start_again(range.clone());
         self.before_tasks.clear(range);
     }
 }
@@ -71,8 +78,8 @@ impl Reader<'_> {
         if staleness.verdicts[stretch].load(Acquire) / 2 < self.launch {
             self.compare(mapping, stretch);
         }
-        let stale = staleness.stale.word(word) & mapping.contents.current(word);
-        match self.is_nowait {
+        let stale = staleness.stale.word(word) & mapping.contents.undisturbed(word);
+        match self.is_nowait() {
             true => stale & staleness.before_tasks.word(word),
             false => stale,
         }
@@ -82,46 +89,72 @@ impl Reader<'_> {
     fn compare(&self, mapping: &Mapping, stretch: usize) {
         let (staleness, contents) = (&mapping.staleness, &mapping.contents);
         let (range, version) = (contents.stretch(stretch), contents.version());
-        let was_stale = |(word, _)| staleness.before_tasks.word(word) != 0;
-        let is_worth_it = !self.is_nowait || bits::words(range.clone()).any(was_stale);
-        let stale = is_worth_it.then(|| stale_bytes(mapping, stretch, &self.host, self.device));
-        let stale = stale
-            .flatten()
-            .map(|it| staleness.stale.replace(range.start / 64, it));
+        let stale = self.stale_bytes(mapping, stretch);
+        let stale = stale.map(|it| staleness.stale.replace(range.start / 64, it));
         // Another thread's copy may have come between the comparison and its record.
         let is_clean = stale.is_none() || contents.version() != version;
-        if is_clean {
-            staleness.stale.clear(range);
+        match is_clean {
+            true => staleness.stale.clear(range),
+            false => staleness.sampling.start_again(range),
         }
-        staleness.verdicts[stretch].fetch_max(2 * self.launch + u64::from(is_clean), Release);
+        let verdict = 2 * self.launch + u64::from(is_clean);
+        // Two of a launch's threads may have compared it.
+        if staleness.verdicts[stretch].fetch_max(verdict, Release) < verdict && is_clean {
+            staleness.sampling.found_clean(stretch);
+        }
+    }
+
+    fn stale_bytes(&self, mapping: &Mapping, stretch: usize) -> Option<Vec<u64>> {
+        let (staleness, range) = (&mapping.staleness, mapping.contents.stretch(stretch));
+        if self.is_nowait() {
+            let was_stale = |(word, _)| staleness.before_tasks.word(word) != 0;
+            bits::words(range).any(was_stale).then_some(())?;
+            return stale_bytes(mapping, stretch, None, &self.host, self.device);
+        }
+        if let Some(sample) = staleness.sampling.sample(stretch, range) {
+            let on_host = self.host.of(mapping, sample.clone())?;
+            (!mapping.contents.is_as_copied(sample.start, &on_host)).then_some(())?;
+        }
+        let overruled = overruled::bytes(mapping, stretch, self.directive.as_ref()?, &self.host);
+        stale_bytes(mapping, stretch, overruled, &self.host, self.device)
+    }
+
+    fn is_nowait(&self) -> bool {
+        self.directive.as_ref().is_some_and(|it| it.is_nowait)
     }
 }
 
-/// A word for each 64 bytes of the stretch, if any of them is stale.
+/// A word for each 64 bytes of the stretch, if any of them is stale. `more` are stale too.
 fn stale_bytes(
     mapping: &Mapping,
     stretch: usize,
+    more: Option<Vec<u64>>,
     host: &HostBytes,
     device: &dyn DeviceBytes,
 ) -> Option<Vec<u64>> {
     let (contents, range) = (&mapping.contents, mapping.contents.stretch(stretch));
-    contents.is_any_current(range.clone()).then_some(())?;
+    let has_any = |words: &[u64]| words.iter().any(|&bits| bits != 0);
+    let more = more.filter(|words| has_any(words));
+    (more.is_some() || contents.is_any_current(range.clone())).then_some(())?;
     let on_host = host.of(mapping, range.clone())?;
-    (!contents.is_as_copied(range.start, &on_host)).then_some(())?;
+    (more.is_some() || !contents.is_as_copied(range.start, &on_host)).then_some(())?;
     let mut stale = contents.changes(stretch, &on_host);
-    (range.start / 64..)
-        .zip(&mut stale)
-        .for_each(|(word, bits)| *bits &= contents.current(word));
-    stale.iter().any(|&bits| bits != 0).then_some(())?;
+    for (index, bits) in stale.iter_mut().enumerate() {
+        *bits &= contents.current(range.start / 64 + index);
+        *bits |= more.as_ref().map_or(0, |more| more[index]);
+    }
+    has_any(&stale).then_some(())?;
     // A variable's first value may be a constant on the device, and computed on the host.
     let mut on_device = vec![0; range.len()];
     let start = mapping.addresses.start + range.start as u64;
     device.peek(start, &mut on_device).then_some(())?;
-    let differences = bits::differences(&on_host, &on_device).into_iter();
-    differences
-        .zip(&mut stale)
-        .for_each(|(differing, bits)| *bits &= differing);
-    stale.iter().any(|&bits| bits != 0).then_some(stale)
+    for (bits, differing) in stale
+        .iter_mut()
+        .zip(bits::differences(&on_host, &on_device))
+    {
+        *bits &= differing;
+    }
+    has_any(&stale).then_some(stale)
 }
 
 /// Notes what is stale now, when no `nowait` directive is unfinished and one is about to be.
@@ -129,7 +162,7 @@ pub fn note_before_tasks(mapping: &Mapping, host: &HostBytes, device: &dyn Devic
     let before_tasks = &mapping.staleness.before_tasks;
     for stretch in 0..mapping.contents.stretches() {
         let range = mapping.contents.stretch(stretch);
-        match stale_bytes(mapping, stretch, host, device) {
+        match stale_bytes(mapping, stretch, None, host, device) {
             Some(stale) => before_tasks.replace(range.start / 64, stale),
             None => before_tasks.clear(range),
         }
@@ -169,12 +202,7 @@ pub fn finding(mapping: &Mapping, offset: usize, read: Location, kernel: &Direct
     ));
 
     let update = format!("put `#pragma omp target update to({name})` after the host's change");
-    let sending = kernel.items.iter().find(|item| {
-        item.host_range().is_some_and(|range| range.contains(&host))
-            && item.map_type.has_any(MapType::TO)
-            && !item.map_type.has_any(MapType::IMPLICIT | MapType::PRIVATE)
-    });
-    finding = match sending {
+    finding = match overruled::sending(kernel, host) {
         Some(item) => {
             let label = "it is present already, so this `map` copies nothing";
             let help = format!("{update}, or write `map(always, to: {})`", name_of(item));
