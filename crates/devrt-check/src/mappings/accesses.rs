@@ -77,7 +77,7 @@ impl KernelObserver for Accesses<'_> {
         if event.action != Action::Read && !self.notes.moving.is_empty() {
             self.notes.stored(site, first);
         }
-        if !window.is_quiet(event, first) {
+        if !window.is_quiet(event, first) && !window.is_clean(event, first, &self.notes.reader) {
             self.notes.follow(window, event, first);
         }
     }

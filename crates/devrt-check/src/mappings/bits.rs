@@ -1,10 +1,14 @@
 //! A bit for each byte of a mapping, which the threads of a launch share.
 
 use std::ops::Range;
-use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64};
 
-pub struct Bits(Box<[AtomicU64]>);
+pub struct Bits {
+    words: Box<[AtomicU64]>,
+    /// Until it is, clearing need not touch any page.
+    is_used: AtomicBool,
+}
 
 /// Pages that stay zero take no memory.
 pub fn zeros(count: usize) -> Box<[AtomicU64]> {
@@ -57,24 +61,29 @@ fn nonzero_bytes(word: u64) -> u64 {
 
 impl Bits {
     pub fn new(bits: usize) -> Self {
-        Self(zeros(bits.div_ceil(64)))
+        Self {
+            words: zeros(bits.div_ceil(64)),
+            is_used: false.into(),
+        }
     }
 
     #[inline]
     pub fn word(&self, word: usize) -> u64 {
-        self.0[word].load(Relaxed)
+        self.words[word].load(Relaxed)
     }
 
     #[inline]
     pub fn set_in(&self, word: usize, bits: u64) {
+        self.note_use();
         if self.word(word) & bits != bits {
-            self.0[word].fetch_or(bits, Relaxed);
+            self.words[word].fetch_or(bits, Relaxed);
         }
     }
 
     /// From `first` on. Words that are right already are not written, so their pages may stay zero.
     pub fn replace(&self, first: usize, words: impl IntoIterator<Item = u64>) {
-        for (old, new) in self.0[first..].iter().zip(words) {
+        self.note_use();
+        for (old, new) in self.words[first..].iter().zip(words) {
             if old.load(Relaxed) != new {
                 old.store(new, Relaxed);
             }
@@ -84,13 +93,14 @@ impl Bits {
     #[inline]
     pub fn clear_in(&self, word: usize, bits: u64) {
         if self.word(word) & bits != 0 {
-            self.0[word].fetch_and(!bits, Relaxed);
+            self.words[word].fetch_and(!bits, Relaxed);
         }
     }
 
     /// The range is not empty. Whole words need no costly read-modify-write.
     #[inline]
     pub fn set(&self, bits: Range<usize>) {
+        self.note_use();
         if bits.start % 64 + bits.len() < 64 {
             return self.set_in(
                 bits.start / 64,
@@ -98,14 +108,24 @@ impl Bits {
             );
         }
         words(bits).for_each(|(word, bits)| match bits {
-            u64::MAX => self.0[word].store(bits, Relaxed),
+            u64::MAX => self.words[word].store(bits, Relaxed),
             _ => self.set_in(word, bits),
         })
     }
 
+    #[inline]
+    fn note_use(&self) {
+        if !self.is_used.load(Relaxed) {
+            self.is_used.store(true, Relaxed);
+        }
+    }
+
     pub fn clear(&self, bits: Range<usize>) {
+        if !self.is_used.load(Relaxed) {
+            return;
+        }
         words(bits).for_each(|(word, bits)| match bits {
-            u64::MAX if self.word(word) != 0 => self.0[word].store(0, Relaxed),
+            u64::MAX if self.word(word) != 0 => self.words[word].store(0, Relaxed),
             _ => self.clear_in(word, bits),
         })
     }

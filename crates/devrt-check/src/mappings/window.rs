@@ -81,6 +81,23 @@ impl Window {
         any >> 63 == 0
     }
 
+    /// The same for a read elsewhere in the mapping, as in a loop that strides over the grid.
+    #[inline]
+    pub fn is_clean(&mut self, event: &Accessed, first: u64, reader: &Reader) -> bool {
+        let Some(mapping) = self.mapping.as_ref().filter(|it| !it.sends.has_any()) else {
+            return false;
+        };
+        let last = event.address(event.site.lanes.ilog2() as usize);
+        let stretch = |address: u64| address.wrapping_sub(self.addresses.start) as usize / STRETCH;
+        self.misses += 1;
+        event.action == Action::Read
+            && event.step().is_some()
+            && self.misses < mapping.contents.stretches()
+            && self.addresses.contains(&first)
+            && stretch(first) == stretch(last)
+            && reader.is_clean(mapping, stretch(first))
+    }
+
     /// After a read that was not known to be quiet, at an address in the window.
     pub fn learn(&mut self, address: u64, reader: &Reader) {
         let Some(mapping) = self.mapping.as_ref().filter(|it| !it.sends.has_any()) else {
@@ -96,7 +113,6 @@ impl Window {
             return;
         }
         // The search is paid for by as many misses as it may take steps.
-        self.misses += 1;
         let reach = if self.misses >= stretches {
             std::mem::take(&mut self.misses)
         } else {
