@@ -24,6 +24,31 @@ pub enum Subject {
 }
 
 impl Subject {
+    /// Without its mentions and its help.
+    pub fn finding(&self, who: &str) -> Finding {
+        let (what, name) = match self {
+            Subject::Named { name, .. } => (format!("`{name}`"), Some(name.clone())),
+            Subject::Local => ("a local variable that they share".to_owned(), None),
+            Subject::Heap => (
+                "a large local variable or a `malloc` block".to_owned(),
+                None,
+            ),
+            Subject::Unknown(address) => (format!("the memory at {address:#x}"), None),
+        };
+        let message = format!("{who} use {what} with nothing to order them");
+        let mut finding = Finding::new(Rule::Race, message);
+        if let Subject::Named {
+            bytes: Some(SCALAR_BYTES..),
+            offset,
+            ..
+        } = self
+        {
+            finding = finding.note(format!("the first such byte is at offset {offset}"));
+        }
+        finding.variable = name;
+        finding
+    }
+
     pub fn name(&self) -> Option<&str> {
         match self {
             Self::Named { name, .. } => Some(name),
@@ -52,7 +77,7 @@ pub fn blame_clang(finding: Finding) -> Finding {
         )
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Mistake {
     /// Threads each read a value and write a new one.
     Accumulation,
@@ -100,33 +125,11 @@ impl Mistake {
         }
     }
 
-    /// Without its mentions.
-    pub fn finding(self, who: &str, subject: &Subject) -> Finding {
-        let (what, name) = match subject {
-            Subject::Named { name, .. } => (format!("`{name}`"), Some(name.clone())),
-            Subject::Local => ("a local variable that they share".to_owned(), None),
-            Subject::Heap => (
-                "a large local variable or a `malloc` block".to_owned(),
-                None,
-            ),
-            Subject::Unknown(address) => (format!("the memory at {address:#x}"), None),
-        };
-        let message = format!("{who} use {what} with nothing to order them");
-        let mut finding = Finding::new(Rule::Race, message);
-        if let Subject::Named {
-            bytes: Some(SCALAR_BYTES..),
-            offset,
-            ..
-        } = subject
-        {
-            finding = finding.note(format!("the first such byte is at offset {offset}"));
-        }
-        finding = finding.help(self.cure(name.as_deref().unwrap_or("...")));
-        finding.variable = name;
-        finding
+    pub fn is_guess_within_launch(self) -> bool {
+        !matches!(self, Self::UnorderedRegions | Self::UnorderedCopy)
     }
 
-    fn cure(self, item: &str) -> String {
+    pub fn cure(self, item: &str) -> String {
         // `private` takes no section.
         let name = item.split('[').next().unwrap_or(item);
         match self {

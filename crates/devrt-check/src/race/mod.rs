@@ -32,6 +32,7 @@ mod recorder;
 mod report;
 mod shadow;
 mod timeline;
+mod verdict;
 mod view;
 mod weak;
 
@@ -47,6 +48,7 @@ use self::record::{BLOCKS, CHUNK, SITES};
 use self::report::{Memory, Reporter};
 use self::shadow::Shadows;
 use self::timeline::{Timeline, Transfer};
+use self::verdict::Found;
 use self::view::View;
 use crate::checker::Sink;
 use crate::mappings::Mappings;
@@ -93,6 +95,10 @@ impl Races {
         }
     }
 
+    fn report(&self, found: Vec<Found>) {
+        (verdict::findings(found).into_iter()).for_each(|finding| self.sink.report(finding));
+    }
+
     /// Compares a copy with what launches have done so far. They see to the rest themselves.
     fn check(&self, transfer: Transfer) {
         let launches = lock(&self.timeline).add(transfer.clone());
@@ -116,7 +122,7 @@ impl Races {
                     reporter.compare_with_copy(record, address, &memory, &transfer);
                 }
             }
-            reporter.finish();
+            self.report(reporter.finish().collect());
         }
     }
 }
@@ -194,6 +200,7 @@ impl Observer for Races {
     fn launch_ended(&self, launched: &Launched) {
         let timeline = lock(&self.timeline);
         if let Some(launch) = timeline.running(launched.id) {
+            self.report(std::mem::take(&mut lock(&launch.found)));
             timeline.end(&launch);
             self.order.end(launch.operation.id);
         }

@@ -6,7 +6,6 @@ use std::sync::atomic::Ordering::Relaxed;
 use devrt_emulator::Region;
 use devrt_emulator::observe::{Accessed, place_in_shared_memory};
 
-use super::Races;
 use super::block::{Block, Habits};
 use super::clocks::Clocks;
 use super::deliberate::is_deliberate;
@@ -18,6 +17,7 @@ use super::report::{Memory, Reporter};
 use super::shadow::Shadow;
 use super::timeline::Launch;
 use super::view::Time;
+use super::{Races, lock};
 
 const RECENT_SHADOWS: usize = 512;
 /// Of a read with uneven addresses, a piece with fewer lanes is not worth an entry in the log.
@@ -48,7 +48,7 @@ impl<'r> Recorder<'r> {
     }
 
     pub fn finish(self) {
-        self.reporter.finish();
+        lock(&self.launch.found).extend(self.reporter.finish());
     }
 
     pub fn is_deliberate_in_shared_memory(&self, address: u64) -> bool {

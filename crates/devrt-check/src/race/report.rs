@@ -1,6 +1,5 @@
 //! Turns races into findings: the first between two instructions in words, the rest as a count.
 
-use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
 use devrt_emulator::{Extent, Origin, demangled};
@@ -15,6 +14,7 @@ use super::code::Use;
 use super::history::Race;
 use super::record::{self, CHUNK, Kind, Record};
 use super::timeline::{Launch, Transfer};
+use super::verdict::Found;
 use super::{Races, assigned, code, lock};
 
 /// Where a race lies.
@@ -32,11 +32,8 @@ struct Pair([u64; 2], u64);
 pub struct Reporter<'r> {
     races: &'r Races,
     launch: Arc<Launch>,
-    /// The count is of the races not yet reported. `None` where they do not count.
-    seen: FxHashMap<Pair, Option<Finding>>,
-    /// The mistake behind two writes to an address, which is also behind its other races, and the
-    /// site of one of them.
-    mistakes: FxHashMap<u64, (Mistake, u32)>,
+    /// `None` where they do not count.
+    seen: FxHashMap<Pair, Option<Found>>,
 }
 
 impl Memory<'_> {
@@ -84,25 +81,18 @@ impl<'r> Reporter<'r> {
             races,
             launch,
             seen: FxHashMap::default(),
-            mistakes: FxHashMap::default(),
         }
     }
 
-    pub fn finish(self) {
-        let repeats = self.seen.into_values().flatten();
-        repeats
-            .filter(|it| it.count > 0)
-            .for_each(|it| self.races.sink.report(it));
+    pub fn finish(self) -> impl Iterator<Item = Found> {
+        self.seen.into_values().flatten()
     }
 
-    /// The first is reported at once, since a race may well keep its kernel from ending.
-    fn count(&mut self, pair: Pair, describe: impl FnOnce(&mut Self) -> Option<Finding>) {
-        if let Entry::Occupied(mut seen) = self.seen.entry(Pair(pair.0, pair.1)) {
-            return seen.get_mut().iter_mut().for_each(|it| it.count += 1);
+    fn count(&mut self, pair: Pair, describe: impl FnOnce(&Self) -> Option<Found>) {
+        match self.seen.get_mut(&pair) {
+            Some(seen) => seen.iter_mut().for_each(|it| it.finding.count += 1),
+            None => _ = self.seen.insert(pair, describe(self)),
         }
-        let finding = describe(self).inspect(|it| self.races.sink.report(it.clone()));
-        self.seen
-            .insert(pair, finding.map(|it| Finding { count: 0, ..it }));
     }
 
     pub fn between_threads(
@@ -137,21 +127,11 @@ impl<'r> Reporter<'r> {
                 return None;
             }
             let write = race.records[writer].stamp.site();
-            let mistake = match this.mistakes.get(&address) {
-                _ if !is_of_launch => Mistake::UnorderedRegions,
-                // The read of an update may have been moved, and would seem a second mistake.
-                Some(&(Mistake::Accumulation, site))
-                    if site == write
-                        && [old, new].iter().any(|it| it.stamp.kind() == Kind::Read) =>
-                {
-                    return None;
-                }
-                Some(&(known, _)) => known,
-                None => Mistake::guess(race, clocks, habits, launch.ask(write, code::is_update)),
+            let mistake = match is_of_launch {
+                true => Mistake::guess(race, clocks, habits, launch.ask(write, code::is_update)),
+                false => Mistake::UnorderedRegions,
             };
-            if is_of_launch && [old, new].iter().all(|it| it.stamp.kind() == Kind::Write) {
-                this.mistakes.insert(address, (mistake, write));
-            }
+            let other = race.records[1 - writer].stamp;
             let is_within_team = old.stamp.block() == new.stamp.block();
             let who = match is_of_launch {
                 false => "two target regions",
@@ -159,7 +139,7 @@ impl<'r> Reporter<'r> {
                 true => "threads of two teams",
             };
             let [old_place, new_place] = places;
-            let mut finding = (mistake.finding(who, &subject))
+            let mut finding = (subject.finding(who))
                 .mention(new_place, doing(&launch, new, race.threads[1]))
                 .mention(old_place, doing(&earlier, old, race.threads[0]));
             if is_within_team
@@ -176,7 +156,14 @@ impl<'r> Reporter<'r> {
                     finding = with_directive(finding, &launch, label);
                 }
             }
-            Some(finding)
+            let read = (!other.kind().writes()).then_some(other.site());
+            Some(Found {
+                finding,
+                mistake,
+                address,
+                write,
+                read,
+            })
         });
     }
 
@@ -218,14 +205,20 @@ impl<'r> Reporter<'r> {
             let place = copy.operation.directive.clone();
             let place = place.unwrap_or(Location::Unknown("a copy by the host".into()));
             let verb = if copy.writes { "writes" } else { "reads" };
-            let finding = Mistake::UnorderedCopy
-                .finding("a kernel and a copy", &subject)
+            let finding = subject
+                .finding("a kernel and a copy")
                 .mention(
                     launch.location_of(record.stamp.site()),
                     doing(launch, record, record.threads.at(byte)[0]),
                 )
                 .mention(place, format!("this copy {verb} it"));
-            Some(with_directive(finding, launch, "the kernel's region"))
+            Some(Found {
+                finding: with_directive(finding, launch, "the kernel's region"),
+                mistake: Mistake::UnorderedCopy,
+                address: chunk + u64::from(byte),
+                write: record.stamp.site(),
+                read: None,
+            })
         });
     }
 

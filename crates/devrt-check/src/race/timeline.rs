@@ -13,6 +13,7 @@ use super::block::Block;
 use super::code;
 use super::deliberate::Peer;
 use super::hash::Map;
+use super::verdict::Found;
 use super::weak::LastWrites;
 use crate::location;
 use crate::order::{Operation, Order};
@@ -41,6 +42,8 @@ pub struct Launch {
     /// Of global memory.
     pub last_writes: Mutex<LastWrites>,
     pub sequential_fences: AtomicU64,
+    /// By the host threads that have finished.
+    pub found: Mutex<Vec<Found>>,
     has_ended: AtomicBool,
 }
 
@@ -145,6 +148,7 @@ impl Timeline {
             paused: Mutex::default(),
             last_writes: Mutex::default(),
             sequential_fences: 0.into(),
+            found: Mutex::default(),
             has_ended: false.into(),
         });
         self.launches.push_back(launch.clone());
