@@ -34,10 +34,7 @@ const LEAST_PERCENTAGE: usize = 95;
 const SIDE_EFFECT: &str = "first_failure";
 
 /// Left out of the small sample, which must pass whole. The rate counts them like any other.
-const KNOWN_MISSES: [&str; 3] = [
-    // Volatile accesses count as atomic.
-    "tests/programs/critical_excludes.c drop-critical 1",
-    "tests/programs/critical_excludes.c drop-critical 2",
+const KNOWN_MISSES: [&str; 1] = [
     // The host's old bytes go back to the device before the host reads them.
     "tests/programs/loop_shapes.c tofrom-to-to 2",
 ];
