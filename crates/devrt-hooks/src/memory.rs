@@ -16,6 +16,9 @@ pub trait HostMemory: Sync {
     /// Only during a pause. Of the bytes in `written`, watches those in `stale` and no others.
     fn watch(&self, bytes: &StaleBytes);
 
+    /// Of the bytes in `range`, goes on watching only those in the bitmap, which may be short.
+    fn narrow(&self, range: Range<u64>, stale: &[u64]);
+
     fn forget(&self, range: Range<u64>);
 
     /// The mapping of these bytes has ended, so the program is free to use them for anything.
@@ -33,6 +36,10 @@ pub trait HostMemory: Sync {
 
 /// Each method may be called on any thread.
 pub trait MemoryListener: Send + Sync {
+    /// Called during a pause, before [`Self::read_stale`]. Returns whether the byte was only taken to
+    /// be stale, and the watch has been [narrowed](HostMemory::narrow).
+    fn make_exact(&self, address: u64) -> bool;
+
     /// Called during a pause, with the address of the instruction and then of each call that led
     /// to it. It should [forget](HostMemory::forget) what it has heard enough of.
     fn read_stale(&self, address: u64, code: &[u64]);

@@ -33,6 +33,10 @@ impl HostMemory for Watched {
         watch::watch(bytes);
     }
 
+    fn narrow(&self, range: Range<u64>, stale: &[u64]) {
+        watch::narrow(range, stale);
+    }
+
     fn forget(&self, range: Range<u64>) {
         watch::forget(range);
     }

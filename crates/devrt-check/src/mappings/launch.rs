@@ -9,8 +9,11 @@ use devrt_simt::{FunctionId, Program};
 
 use super::host::HostBytes;
 use super::mapping::{Mapping, Thread};
-use super::{KernelWrites, Mappings, Watcher, bits, loads, lock, overruled, stale_device};
+use super::{KernelWrites, Mappings, Watcher, changes, loads, lock, overruled, stale_device};
 use crate::location::of_instruction;
+
+/// In larger mappings, what a kernel has changed is worked out only if a watcher asks.
+const COMPARED_AT_ONCE: usize = 256 << 10;
 
 pub type Instruction = (FunctionId, u32);
 
@@ -82,14 +85,20 @@ impl Launch {
                 let range = mapping.contents.stretch(stretch);
                 let first = written.iter().position(|&bits| bits != 0).unwrap_or(0);
                 let first = first * 64 + (written[first].trailing_zeros() % 64) as usize;
-                let Some(changed) = changed(&mapping, stretch, &written, mappings, &host) else {
-                    continue;
-                };
+                let is_estimate = mapping.contents.bytes > COMPARED_AT_ONCE;
+                let mut changed = written.clone();
+                if !is_estimate {
+                    let Some(exact) = changes::changed(&mapping, stretch, mappings, &host) else {
+                        continue;
+                    };
+                    (changed.iter_mut().zip(exact)).for_each(|(bits, exact)| *bits &= exact);
+                }
                 watcher.kernel_wrote(&KernelWrites {
                     mapped: &mapping.item_at(range.start + first),
-                    host: mapping.host + range.start as u64..mapping.host + range.end as u64,
+                    host: changes::host_side(&mapping, stretch),
                     written: &written,
                     changed: &changed,
+                    is_estimate,
                     write,
                 });
             }
@@ -137,26 +146,4 @@ impl Launch {
             && stale_device::is_host_alive(mapping, host, region.caller);
         is_watched.then_some(&**watcher)
     }
-}
-
-/// The written bytes of a stretch that differ both from the last copy and from the host's.
-fn changed(
-    mapping: &Mapping,
-    stretch: usize,
-    written: &[u64],
-    mappings: &Mappings,
-    host: &HostBytes,
-) -> Option<Vec<u64>> {
-    let range = mapping.contents.stretch(stretch);
-    let mut on_device = vec![0; range.len()];
-    let start = mapping.addresses.start + range.start as u64;
-    mappings.device.peek(start, &mut on_device).then_some(())?;
-    let on_host = host.of(mapping, range)?;
-    let changes = mapping.contents.changes(stretch, &on_device);
-    let words = bits::differences(&on_device, &on_host)
-        .into_iter()
-        .zip(changes);
-    Some(Vec::from_iter(
-        words.zip(written).map(|((a, b), c)| a & b & c),
-    ))
 }

@@ -7,6 +7,7 @@
 
 mod accesses;
 mod bits;
+mod changes;
 mod contents;
 mod copies;
 mod deferred;

@@ -31,6 +31,8 @@ pub struct KernelWrites<'a> {
     pub written: &'a [u64],
     /// Those of `written` that now differ from the last copy, or that no copy has ever moved.
     pub changed: &'a [u64],
+    /// Whether `changed` is just `written`, until [`Mappings::changes`](super::Mappings::changes).
+    pub is_estimate: bool,
     /// One of the launch's writes to this stretch.
     pub write: &'a Location,
 }

@@ -98,6 +98,28 @@ impl StaleHost {
         (origin.or_insert_with(|| Origin::new(item, host))).add(writes);
     }
 
+    /// Compares both sides of large items, which was put off in the hope of a copy back.
+    /// Returns whether there were any.
+    fn narrow(&self, host: &Range<u64>) -> bool {
+        let mut origins = self.origins();
+        let starts = origins.starts_in(host).into_iter();
+        let estimates = Vec::from_iter(starts.filter_map(|start| {
+            let origin = origins.all.get_mut(&start)?;
+            Some((origin.host.clone(), origin.take_estimate()?))
+        }));
+        drop(origins);
+        let memory = self.preloaded.memory;
+        for (host, addresses) in &estimates {
+            memory.pause();
+            if !(self.mappings).changes(addresses.clone(), |range, bits| memory.narrow(range, bits))
+            {
+                memory.forget(host.clone());
+            }
+            memory.resume();
+        }
+        !estimates.is_empty()
+    }
+
     fn origins(&self) -> MutexGuard<'_, Origins> {
         self.origins.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -161,6 +183,7 @@ impl Watcher for StaleHost {
         let Some(range) = host_range(mapped) else {
             return;
         };
+        self.narrow(&range);
         self.preloaded.memory.dropped(range.clone());
         let mut origins = self.origins();
         for start in origins.starts_in(&range) {
@@ -205,6 +228,10 @@ impl Listener for StaleHost {
 }
 
 impl MemoryListener for StaleHost {
+    fn make_exact(&self, address: u64) -> bool {
+        self.narrow(&(address..address + 1))
+    }
+
     fn read_stale(&self, address: u64, code: &[u64]) {
         let byte = address..address + 1;
         let mut origins = self.origins();

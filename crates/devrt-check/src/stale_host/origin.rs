@@ -17,6 +17,8 @@ pub struct Origin {
     pub lifetime: Lifetime,
     /// Whether the last kernel to change it ran without `nowait`.
     pub is_waited_for: bool,
+    /// Whether the watch takes all that kernels have written for changed.
+    is_estimate: bool,
     /// If it is on a stack.
     pub frame: Option<Frame>,
 }
@@ -36,17 +38,29 @@ impl Origin {
             writes: Vec::new(),
             lifetime: Lifetime::Mapped,
             is_waited_for: false,
+            is_estimate: false,
             frame: None,
         }
     }
 
     pub fn add(&mut self, writes: &KernelWrites) {
+        self.is_estimate |= writes.is_estimate;
         let mut span = writes.host.clone();
         if let Some(index) = self.writes.iter().position(|(_, at)| at == writes.write) {
             let (old, _) = self.writes.remove(index);
             span = span.start.min(old.start)..span.end.max(old.end);
         }
         self.writes.push((span, writes.write.clone()));
+    }
+
+    /// The device addresses that kernels have written in, if what they changed is yet to be found.
+    pub fn take_estimate(&mut self) -> Option<Range<u64>> {
+        std::mem::take(&mut self.is_estimate).then_some(())?;
+        let spans = || self.writes.iter().map(|(span, _)| span);
+        let start = spans().map(|it| it.start).min()?.max(self.host.start);
+        let end = spans().map(|it| it.end).max()?.min(self.host.end);
+        let on_device = |host| self.mapped.addresses.start + (host - self.host.start);
+        Some(on_device(start)..on_device(end))
     }
 
     /// If not, its function has returned, and another's variables lie there now.

@@ -15,6 +15,7 @@ mod allowance;
 mod copying;
 mod kernel;
 mod lock;
+mod page;
 mod pages;
 mod pause;
 mod private_heap;
@@ -36,6 +37,12 @@ pub use spawn::has_company;
 
 pub fn watch(bytes: &StaleBytes) {
     locked(move |state| state.pages.watch(bytes));
+}
+
+pub fn narrow(range: Range<u64>, stale: &[u64]) {
+    if pages::may_hold(&range) {
+        pause::paused(|| locked(move |state| state.pages.narrow(range, stale)));
+    }
 }
 
 pub fn forget(range: Range<u64>) {

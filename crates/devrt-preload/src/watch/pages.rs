@@ -1,7 +1,7 @@
 //! The pages that hold stale bytes, and their protection.
 //!
 //! Invariant: a page is closed exactly if nobody holds a pause, nobody is stepping over it, and it
-//! is not resting. While it is open a write can go unseen, so each keeps a copy of its bytes.
+//! is not resting.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -10,9 +10,9 @@ use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering};
 use devrt_hooks::memory::StaleBytes;
 
 use super::kernel;
+use super::page::{Bytes, NONE, Page, WORDS, page_bits, page_mask};
 
 pub const PAGE: u64 = 4096;
-const WORDS: usize = PAGE as usize / 64;
 /// Each stretch of closed pages takes two of the 65,530 mappings that a process may have.
 const MOST_STRETCHES: usize = 4096;
 /// A page inside an array is taken to be rewritten after this many writes.
@@ -41,25 +41,6 @@ fn pages_of(range: &Range<u64>) -> Range<u64> {
         true => 0..0,
         false => page_of(range.start)..range.end,
     }
-}
-
-struct Page {
-    stale: [u64; WORDS],
-    /// By kernels, whether that changed them or not.
-    written: [u64; WORDS],
-    /// As they were when they last became stale.
-    bytes: [u8; PAGE as usize],
-    is_closed: bool,
-    steppers: u32,
-    /// It has trapped too often, and stays open until the next directive.
-    is_resting: bool,
-    /// Whether some of its stale bytes are mapped no more.
-    is_dropped: bool,
-    /// Whether it lies inside one mapping.
-    is_inner: bool,
-    writes: u8,
-    /// Since the last directive.
-    traps: u32,
 }
 
 pub struct Pages {
@@ -125,7 +106,11 @@ impl Pages {
         for address in pages_of(&bytes.range).step_by(PAGE as usize) {
             let bits = |bitmap| page_bits(bitmap, &bytes.range, address);
             let (written, stale) = (bits(bytes.written), bits(bytes.stale));
-            if written == [0; WORDS] || !self.holds(address) && stale == [0; WORDS] {
+            let is_news = match self.pages.get(&address) {
+                Some(page) => written != NONE && !page.has_all(&written, &stale),
+                None => stale != NONE,
+            };
+            if !is_news {
                 continue;
             }
             let is_spared = self.spared.values().any(|it| it.contains(&address));
@@ -138,34 +123,41 @@ impl Pages {
                 counter(address).fetch_add(1, Ordering::Relaxed);
                 Box::new(Page::new())
             });
-            // SAFETY: the page was found to be there, and none is closed during a pause.
-            let now = unsafe { contents(address) };
-            if !page.is_as_it_was(&now) {
-                page.stale = [0; WORDS];
-            }
-            for (word, bits) in page.stale.iter_mut().enumerate() {
-                *bits = *bits & !written[word] | stale[word];
-                page.written[word] |= written[word];
-            }
-            page.bytes = now;
-            page.writes = 0;
             page.is_inner = bytes.mapping.start <= address && address + PAGE <= bytes.mapping.end;
-            page.is_dropped &= !page.is_inner;
-            if page.stale == [0; WORDS] {
+            // SAFETY: the page was found to be there, and none is closed during a pause.
+            page.add(&written, &stale, &unsafe { contents(address) });
+            if page.stale == NONE {
                 self.remove(address);
             }
         }
     }
 
+    /// Of the bytes in `range`, keeps only those in the bitmap.
+    pub fn narrow(&mut self, range: Range<u64>, stale: &[u64]) {
+        self.change(range.clone(), |page, address| {
+            let (inside, stale) = (
+                page_mask(&range, address),
+                page_bits(stale, &range, address),
+            );
+            (0..WORDS).for_each(|word| page.stale[word] &= stale[word] | !inside[word]);
+        });
+    }
+
     pub fn forget(&mut self, range: Range<u64>) {
+        self.change(range.clone(), |page, address| {
+            for (word, inside) in page_mask(&range, address).into_iter().enumerate() {
+                page.stale[word] &= !inside;
+                page.written[word] &= !inside;
+            }
+        });
+    }
+
+    /// Removes the pages that are left with no stale byte.
+    fn change(&mut self, range: Range<u64>, change: impl Fn(&mut Page, u64)) {
         let mut emptied = Vec::new();
         for (&address, page) in self.pages.range_mut(pages_of(&range)) {
-            for (word, bits) in page.stale.iter_mut().enumerate() {
-                let kept = !word_mask(&range, address + word as u64 * 64);
-                *bits &= kept;
-                page.written[word] &= kept;
-            }
-            if page.stale == [0; WORDS] {
+            change(page, address);
+            if page.stale == NONE {
                 emptied.push(address);
             }
         }
@@ -218,6 +210,12 @@ impl Pages {
         if is_rewritten || may_race && page.first_stale(address, &range).is_some() {
             self.last_rewritten = address;
             self.remove(address);
+        } else if page.has_only_digest() {
+            self.begin_step(address);
+            // SAFETY: it has just trapped, and is open now.
+            let now = unsafe { contents(address) };
+            (self.pages.entry(address)).and_modify(|page| page.keep(&now));
+            self.end_step(address);
         }
         self.forget(range);
     }
@@ -331,44 +329,11 @@ impl Pages {
     }
 }
 
-impl Page {
-    fn new() -> Self {
-        Self {
-            stale: [0; _],
-            written: [0; _],
-            bytes: [0; _],
-            is_closed: false,
-            steppers: 0,
-            is_resting: false,
-            is_dropped: false,
-            is_inner: false,
-            writes: 0,
-            traps: 0,
-        }
-    }
-
-    fn first_stale(&self, address: u64, range: &Range<u64>) -> Option<u64> {
-        self.stale.iter().enumerate().find_map(|(word, bits)| {
-            let start = address + word as u64 * 64;
-            let found = bits & word_mask(range, start);
-            (found != 0).then(|| start + u64::from(found.trailing_zeros()))
-        })
-    }
-
-    /// As far as its stale bytes go.
-    fn is_as_it_was(&self, now: &[u8; PAGE as usize]) -> bool {
-        let is_stale = |byte: usize| self.stale[byte / 64] >> (byte % 64) & 1 != 0;
-        self.stale == [0; WORDS]
-            || self.bytes == *now
-            || (0..now.len()).all(|byte| self.bytes[byte] == now[byte] || !is_stale(byte))
-    }
-}
-
 /// # Safety
 /// The page can be read. Another thread's writes at most make the copy differ from the next one.
-unsafe fn contents(page: u64) -> [u8; PAGE as usize] {
+unsafe fn contents(page: u64) -> Bytes {
     // SAFETY: the caller vouches for it.
-    unsafe { (page as *const [u8; PAGE as usize]).read() }
+    unsafe { (page as *const Bytes).read() }
 }
 
 fn protect(pages: &Range<u64>, access: i32) -> bool {
@@ -382,21 +347,4 @@ fn add_page(stretches: &mut Vec<Range<u64>>, address: u64) {
         Some(last) if last.end == address => last.end += PAGE,
         _ => stretches.push(address..address + PAGE),
     }
-}
-
-/// Which of the 64 bytes from `start` lie in `range`.
-fn word_mask(range: &Range<u64>, start: u64) -> u64 {
-    let below = |end: u64| ((1u128 << end.saturating_sub(start).min(64)) - 1) as u64;
-    below(range.end) & !below(range.start)
-}
-
-/// A page's part of a bitmap of `range`.
-fn page_bits(bitmap: &[u64], range: &Range<u64>, page: u64) -> [u64; WORDS] {
-    let word = |index: i64| u128::from(bitmap.get(index as usize).copied().unwrap_or(0));
-    std::array::from_fn(|index| {
-        let start = page + index as u64 * 64;
-        let bit = start.wrapping_sub(range.start) as i64;
-        let pair = word(bit >> 6) | word((bit >> 6) + 1) << 64;
-        (pair >> (bit & 63)) as u64 & word_mask(range, start)
-    })
 }

@@ -75,10 +75,7 @@ pub fn carry_out(context: &mut ucontext_t) {
         libc::SYS_clock_nanosleep if fourth == 0 => or_else(call(), || paused(call)),
 
         libc::SYS_write | libc::SYS_pwrite64 | libc::SYS_sendto => paused(|| {
-            let sent = second..second.saturating_add(third);
-            if let Some(byte) = locked(move |state| state.pages.first_stale(sent)) {
-                trap::report(byte, next as u64);
-            }
+            trap::report(second..second.saturating_add(third), next as u64);
             call()
         }),
         libc::SYS_read | libc::SYS_pread64 | libc::SYS_recvfrom => paused(|| {

@@ -1,6 +1,7 @@
 //! Judges an access to a closed page, and then lets it happen.
 
 use std::ffi::c_int;
+use std::ops::Range;
 
 use libc::{REG_EFL, REG_RIP, REG_RSP, siginfo_t, ucontext_t};
 
@@ -47,7 +48,7 @@ pub fn faulted(details: &siginfo_t, context: &mut ucontext_t) -> bool {
             end_step(thread, context);
             paused(|| repeat.carry_out(context));
         }
-        Verdict::Stale(byte) => paused(|| report(byte, register(context, REG_RIP))),
+        Verdict::Stale(byte) => paused(|| report(byte..byte + 1, register(context, REG_RIP))),
     }
     !matches!(verdict, Verdict::Crash)
 }
@@ -89,15 +90,28 @@ fn judge(state: &mut State, thread: &Thread, address: u64, context: &ucontext_t)
 }
 
 /// During a pause: tells the checker of a read by the instruction at `code`.
-pub fn report(byte: u64, code: u64) {
-    if !locked(move |state| state.pages.confirm(byte)) {
+pub fn report(bytes: Range<u64>, code: u64) {
+    let first = || {
+        let bytes = bytes.clone();
+        locked(move |state| {
+            state
+                .pages
+                .first_stale(bytes)
+                .filter(|&it| state.pages.confirm(it))
+        })
+    };
+    let (Some(listener), Some(byte)) = (memory::listener(), first()) else {
         return;
-    }
-    if let Some(listener) = memory::listener() {
+    };
+    if let Some(byte) = if listener.make_exact(byte) {
+        first()
+    } else {
+        Some(byte)
+    } {
         listener.read_stale(byte, &callers::from_interrupted(code));
+        // Whatever the checker has made of it, the instruction must get past.
+        super::forget(byte..byte + 1);
     }
-    // Whatever the checker has made of it, the instruction must get past.
-    super::forget(byte..byte + 1);
 }
 
 /// No handler of the program's may run while the page is open.
