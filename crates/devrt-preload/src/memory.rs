@@ -68,7 +68,7 @@ pub fn listener_file() -> Option<u64> {
 
 pub fn freed(range: Range<u64>) {
     if let Some(listener) = listener() {
-        watch::forget(range.clone());
+        watch::freed(range.clone());
         listener.freed(range);
     }
 }

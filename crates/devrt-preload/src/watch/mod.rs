@@ -12,6 +12,7 @@
 
 mod access;
 mod allowance;
+mod census;
 mod copying;
 mod kernel;
 mod lock;
@@ -40,19 +41,27 @@ pub fn watch(bytes: &StaleBytes) {
 }
 
 pub fn narrow(range: Range<u64>, stale: &[u64]) {
-    if pages::may_hold(&range) {
+    if census::may_hold(&range) {
         pause::paused(|| locked(move |state| state.pages.narrow(range, stale)));
     }
 }
 
 pub fn forget(range: Range<u64>) {
-    if pages::may_hold(&range) {
+    if census::may_hold(&range) {
         locked(move |state| state.pages.forget(range));
     }
 }
 
+/// What the driver and the host library free has never been mapped.
+pub fn freed(range: Range<u64>) {
+    let thread = thread::Thread::current();
+    if !thread.is_internal.get() && !thread.is_in_directive.get() {
+        forget(range);
+    }
+}
+
 pub fn dropped(range: Range<u64>) {
-    if pages::may_hold(&range) {
+    if census::may_hold(&range) {
         locked(move |state| state.pages.set_dropped(range));
     }
 }

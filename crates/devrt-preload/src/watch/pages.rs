@@ -5,32 +5,17 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
-use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering};
 
 use devrt_hooks::memory::StaleBytes;
 
-use super::kernel;
 use super::page::{Bytes, NONE, Page, WORDS, page_bits, page_mask};
+use super::{census, kernel};
 
 pub const PAGE: u64 = 4096;
 /// Each stretch of closed pages takes two of the 65,530 mappings that a process may have.
 const MOST_STRETCHES: usize = 4096;
 /// A page inside an array is taken to be rewritten after this many writes.
 const WRITES_THAT_REWRITE: u8 = 4;
-
-/// How many pages are watched, in all and by their numbers' low bits. They are read without the lock.
-static TOTAL: AtomicUsize = AtomicUsize::new(0);
-static BY_NUMBER: [AtomicU32; 4096] = [const { AtomicU32::new(0) }; _];
-
-fn counter(address: u64) -> &'static AtomicU32 {
-    &BY_NUMBER[(address / PAGE) as usize % BY_NUMBER.len()]
-}
-
-/// A quick test that may err towards yes.
-pub fn may_hold(range: &Range<u64>) -> bool {
-    let mut pages = pages_of(range).step_by(PAGE as usize).take(BY_NUMBER.len());
-    TOTAL.load(Ordering::Relaxed) > 0 && pages.any(|it| counter(it).load(Ordering::Relaxed) > 0)
-}
 
 pub fn page_of(address: u64) -> u64 {
     address & !(PAGE - 1)
@@ -119,8 +104,7 @@ impl Pages {
                 continue;
             }
             let page = self.pages.entry(address).or_insert_with(|| {
-                TOTAL.fetch_add(1, Ordering::Relaxed);
-                counter(address).fetch_add(1, Ordering::Relaxed);
+                census::add(address);
                 Box::new(Page::new())
             });
             page.is_inner = bytes.mapping.start <= address && address + PAGE <= bytes.mapping.end;
@@ -293,8 +277,7 @@ impl Pages {
             let Some(page) = self.pages.remove(&address) else {
                 continue;
             };
-            TOTAL.fetch_sub(1, Ordering::Relaxed);
-            counter(address).fetch_sub(1, Ordering::Relaxed);
+            census::remove(address);
             if page.is_closed {
                 add_page(&mut closed, address);
             }

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use super::lock::locked;
 use super::thread::Thread;
 use super::trap::TRAP_FLAG;
-use super::{kernel, pages, signals, spawn};
+use super::{census, kernel, signals, spawn};
 
 /// The thread that carried out the last directive.
 static OFFLOADER: AtomicU64 = AtomicU64::new(0);
@@ -97,7 +97,7 @@ pub fn around_directive<T>(work: impl FnOnce() -> (T, Summary)) -> T {
     if stood_aside {
         resume();
     }
-    let has_pages = pages::may_hold(&(0..u64::MAX));
+    let has_pages = census::may_hold(&(0..u64::MAX));
     let is_needed = has_pages && !thread.is_dispatched.get() || stood_aside;
     if is_needed && !intercept(thread) && spawn::is_only_thread() && thread.side_stack.get() != 0 {
         thread.is_traced.set(true);
