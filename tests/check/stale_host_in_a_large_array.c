@@ -1,6 +1,8 @@
 // A kernel writes all of a large array but changes little. Only the changed elements are stale.
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 enum { N = 200000, CHANGED = 123457 };
 
@@ -23,6 +25,8 @@ int main(void) {
     for (int i = 0; i < N; i++)
       sum += seen[i];
     negate_one(data);
+#pragma omp target update from(data[1000 : 10])
+    sum += seen[1005] + write(open("/dev/null", O_WRONLY), data + 5000, 4);
     seen[CHANGED + 1] = 0;
     sum += seen[0] + seen[CHANGED - 1];
     sum += seen[CHANGED]; // finding: stale-host "still mapped"

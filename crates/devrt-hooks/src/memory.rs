@@ -8,10 +8,16 @@ pub trait HostMemory: Sync {
     /// There is room for one.
     fn listen(&self, listener: Arc<dyn MemoryListener>);
 
-    /// Opens all watched pages until this thread calls [`Self::resume`]. Pauses nest.
+    /// Opens the watched pages, but for those deep in large arrays, until this thread calls
+    /// [`Self::resume`]. Pauses nest.
     fn pause(&self);
 
     fn resume(&self);
+
+    /// Forgets a range, and begins a pause in which it is open, until [`Self::copied`].
+    fn copying(&self, range: Range<u64>);
+
+    fn copied(&self, range: Range<u64>);
 
     /// Only during a pause. Of the bytes in `written`, watches those in `stale` and no others.
     fn watch(&self, bytes: &StaleBytes);

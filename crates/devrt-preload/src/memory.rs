@@ -29,6 +29,14 @@ impl HostMemory for Watched {
         watch::resume();
     }
 
+    fn copying(&self, range: Range<u64>) {
+        watch::copying(range);
+    }
+
+    fn copied(&self, range: Range<u64>) {
+        watch::copied(range);
+    }
+
     fn watch(&self, bytes: &StaleBytes) {
         watch::watch(bytes);
     }

@@ -151,8 +151,8 @@ impl Watcher for StaleHost {
     }
 
     fn copying(&self, copy: &HostCopy) {
-        self.preloaded.memory.pause();
         let range = copy.host..copy.host.saturating_add(copy.bytes);
+        self.preloaded.memory.copying(range.clone());
         if copy.direction == Direction::ToHost
             && !self.origins().starts_in(&range).is_empty()
             && let Some(mapped) = self.mappings.mapped_at(copy.device)
@@ -167,7 +167,6 @@ impl Watcher for StaleHost {
     /// In either direction, both sides agree afterwards.
     fn copied(&self, copy: &HostCopy) {
         let range = copy.host..copy.host.saturating_add(copy.bytes);
-        self.preloaded.memory.forget(range.clone());
         let mut origins = self.origins();
         for start in origins.starts_in(&range) {
             if range.start <= start && origins.all[&start].host.end <= range.end {
@@ -176,7 +175,7 @@ impl Watcher for StaleHost {
         }
         drop(origins);
         self.early.copied(copy);
-        self.preloaded.memory.resume();
+        self.preloaded.memory.copied(range);
     }
 
     fn unmapped(&self, mapped: &Mapped, directive: Option<&Location>) {

@@ -13,9 +13,9 @@
 mod access;
 mod allowance;
 mod census;
-mod copying;
 mod kernel;
 mod lock;
+mod memcpy;
 mod page;
 mod pages;
 mod pause;
@@ -42,7 +42,9 @@ pub fn watch(bytes: &StaleBytes) {
 
 pub fn narrow(range: Range<u64>, stale: &[u64]) {
     if census::may_hold(&range) {
-        pause::paused(|| locked(move |state| state.pages.narrow(range, stale)));
+        pause();
+        locked(move |state| state.pages.narrow(range, stale));
+        resume();
     }
 }
 
@@ -50,6 +52,26 @@ pub fn forget(range: Range<u64>) {
     if census::may_hold(&range) {
         locked(move |state| state.pages.forget(range));
     }
+}
+
+/// The pages at the ends may hold other stale bytes, so they are kept open as for a step.
+pub fn copying(range: Range<u64>) {
+    pause();
+    locked(move |state| {
+        ends(&range).for_each(|page| state.pages.begin_step(page));
+        state.pages.forget(range);
+    });
+}
+
+pub fn copied(range: Range<u64>) {
+    locked(move |state| ends(&range).for_each(|page| state.pages.end_step(page)));
+    resume();
+}
+
+fn ends(range: &Range<u64>) -> impl Iterator<Item = u64> + use<> {
+    [range.start, range.end.saturating_sub(1)]
+        .map(pages::page_of)
+        .into_iter()
 }
 
 /// What the driver and the host library free has never been mapped.

@@ -28,6 +28,10 @@ pub struct Page {
     pub is_dropped: bool,
     /// Whether it lies inside one mapping.
     pub is_inner: bool,
+    /// Whether that mapping is so large that it is not opened for each directive.
+    pub is_deep: bool,
+    /// Whether it has ever been closed, which shows that the handlers are in place.
+    pub is_armed: bool,
     pub writes: u8,
     /// Since the last directive.
     pub traps: u32,
@@ -50,6 +54,8 @@ impl Page {
             is_resting: false,
             is_dropped: false,
             is_inner: false,
+            is_deep: false,
+            is_armed: false,
             writes: 0,
             traps: 0,
         }

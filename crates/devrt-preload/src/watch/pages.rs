@@ -1,9 +1,10 @@
 //! The pages that hold stale bytes, and their protection.
 //!
-//! Invariant: a page is closed exactly if nobody holds a pause, nobody is stepping over it, and it
-//! is not resting.
+//! Invariant: a page is open while somebody is stepping over it, while it rests, and during a pause.
+//! Those deep in a large array stay closed through a pause, unless it is a full one: the host
+//! library has no business there, and opening them would cost more than a small kernel.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use devrt_hooks::memory::StaleBytes;
@@ -13,7 +14,9 @@ use super::{census, kernel};
 
 pub const PAGE: u64 = 4096;
 /// Each stretch of closed pages takes two of the 65,530 mappings that a process may have.
-const MOST_STRETCHES: usize = 4096;
+const MOST_STRETCHES: isize = 8192;
+/// The pages inside a larger mapping are deep.
+const LARGE_MAPPING: u64 = 256 << 10;
 /// A page inside an array is taken to be rewritten after this many writes.
 const WRITES_THAT_REWRITE: u8 = 4;
 
@@ -30,7 +33,12 @@ fn pages_of(range: &Range<u64>) -> Range<u64> {
 
 pub struct Pages {
     pages: BTreeMap<u64, Box<Page>>,
+    /// All but those that are deep and closed.
+    loose: BTreeSet<u64>,
+    /// How many runs of closed pages there are.
+    stretches: isize,
     pauses: u32,
+    full_pauses: u32,
     /// By thread: what must never be closed.
     spared: BTreeMap<u64, Range<u64>>,
     last_rewritten: u64,
@@ -42,7 +50,10 @@ impl Pages {
     pub const fn new() -> Self {
         Self {
             pages: BTreeMap::new(),
+            loose: BTreeSet::new(),
+            stretches: 0,
             pauses: 0,
+            full_pauses: 0,
             spared: BTreeMap::new(),
             last_rewritten: 0,
             openings: 0,
@@ -98,6 +109,11 @@ impl Pages {
             if !is_news {
                 continue;
             }
+            // It stays open for the rest of the pause.
+            self.pages
+                .entry(address)
+                .and_modify(|it| it.is_armed = false);
+            self.settle(vec![address]);
             let is_spared = self.spared.values().any(|it| it.contains(&address));
             if is_spared || !kernel::is_writable(address) {
                 self.remove(address);
@@ -108,7 +124,9 @@ impl Pages {
                 Box::new(Page::new())
             });
             page.is_inner = bytes.mapping.start <= address && address + PAGE <= bytes.mapping.end;
-            // SAFETY: the page was found to be there, and none is closed during a pause.
+            page.is_deep = page.is_inner && bytes.mapping.end - bytes.mapping.start > LARGE_MAPPING;
+            self.loose.insert(address);
+            // SAFETY: the page was found to be there, and open.
             page.add(&written, &stale, &unsafe { contents(address) });
             if page.stale == NONE {
                 self.remove(address);
@@ -168,13 +186,13 @@ impl Pages {
         pages.find_map(|(&address, page)| page.first_stale(address, &range))
     }
 
-    /// During a pause: whether a byte is stale, with no sign that a write to its page went unseen.
+    /// During a full pause: whether a byte is stale, with no sign that a write to its page went unseen.
     pub fn confirm(&mut self, byte: u64) -> bool {
         let address = page_of(byte);
         let Some(page) = self.pages.get(&address) else {
             return false;
         };
-        // SAFETY: the page is found to be there first, and none is closed during a pause.
+        // SAFETY: the page is found to be there first, and none is closed during a full pause.
         if !kernel::is_writable(address) || !page.is_as_it_was(&unsafe { contents(address) }) {
             self.remove(address);
         }
@@ -184,6 +202,7 @@ impl Pages {
     /// Rewriting an array must not cost a trap for each element. `may_race` says that another
     /// thread may be writing too, unseen while this one steps.
     pub fn note_write(&mut self, range: Range<u64>, may_race: bool) {
+        self.bound_stretches();
         let address = page_of(range.start);
         let Some(page) = self.pages.get_mut(&address) else {
             return self.forget(range);
@@ -211,13 +230,14 @@ impl Pages {
             Some(page) if !page.is_dropped => page.is_resting = true,
             _ => self.remove(address),
         }
-        self.settle(address..address + 1);
+        self.settle(vec![address]);
     }
 
     /// Only during a pause, whose end closes them.
     pub fn wake_all(&mut self) {
-        for page in self.pages.values_mut() {
-            (page.is_resting, page.traps) = (false, 0);
+        for address in &self.loose {
+            let page = self.pages.entry(*address);
+            page.and_modify(|page| (page.is_resting, page.traps) = (false, 0));
         }
     }
 
@@ -243,27 +263,45 @@ impl Pages {
 
     pub fn begin_step(&mut self, address: u64) {
         self.pages.entry(address).and_modify(|it| it.steppers += 1);
-        self.settle(address..address + 1);
+        self.settle(vec![address]);
     }
 
     pub fn end_step(&mut self, address: u64) {
         let page = self.pages.entry(address);
         page.and_modify(|it| it.steppers = it.steppers.saturating_sub(1));
-        self.settle(address..address + 1);
+        self.settle(vec![address]);
     }
 
     pub fn pause(&mut self) {
         self.pauses += 1;
         if self.pauses == 1 {
-            self.settle(0..u64::MAX);
+            self.settle(self.loose.iter().copied().collect());
         }
     }
 
     pub fn resume(&mut self) {
         self.pauses -= 1;
+        self.bound_stretches();
         if self.pauses == 0 {
-            self.settle(0..u64::MAX);
+            self.settle(self.loose.iter().copied().collect());
         }
+    }
+
+    /// Makes a pause a full one.
+    pub fn open_all(&mut self) {
+        self.full_pauses += 1;
+        if self.full_pauses == 1 {
+            self.settle(self.pages.keys().copied().collect());
+        }
+    }
+
+    /// The pages close again when the pause ends.
+    pub fn stop_opening_all(&mut self) {
+        self.full_pauses -= 1;
+    }
+
+    pub fn holds_any(&self, range: &Range<u64>) -> bool {
+        self.pages.range(pages_of(range)).next().is_some()
     }
 
     fn remove(&mut self, address: u64) {
@@ -278,6 +316,7 @@ impl Pages {
                 continue;
             };
             census::remove(address);
+            self.loose.remove(&address);
             if page.is_closed {
                 add_page(&mut closed, address);
             }
@@ -285,11 +324,21 @@ impl Pages {
         self.open(&closed);
     }
 
-    /// Restores the invariant for some pages.
-    fn settle(&mut self, range: Range<u64>) {
+    /// Restores the invariant for some pages, which come in rising order.
+    fn settle(&mut self, addresses: Vec<u64>) {
         let (mut to_open, mut to_close) = (Vec::new(), Vec::new());
-        for (&address, page) in self.pages.range_mut(range) {
-            let is_closed = self.pauses == 0 && page.steppers == 0 && !page.is_resting;
+        for address in addresses {
+            let Some(page) = self.pages.get_mut(&address) else {
+                continue;
+            };
+            let stays_closed = page.is_deep && page.is_armed && self.full_pauses == 0;
+            let is_closed =
+                (self.pauses == 0 || stays_closed) && page.steppers == 0 && !page.is_resting;
+            page.is_armed |= is_closed;
+            match is_closed && page.is_deep {
+                true => self.loose.remove(&address),
+                false => self.loose.insert(address),
+            };
             match (std::mem::replace(&mut page.is_closed, is_closed), is_closed) {
                 (true, false) => add_page(&mut to_open, address),
                 (false, true) => add_page(&mut to_close, address),
@@ -297,8 +346,9 @@ impl Pages {
             }
         }
         self.open(&to_open);
-        for (index, stretch) in to_close.into_iter().enumerate() {
-            if index >= MOST_STRETCHES || !protect(&stretch, libc::PROT_NONE) {
+        for stretch in to_close {
+            self.stretches += 1 - self.closed_neighbours(&stretch);
+            if self.stretches > MOST_STRETCHES || !protect(&stretch, libc::PROT_NONE) {
                 self.forget(stretch);
             }
         }
@@ -307,8 +357,26 @@ impl Pages {
     fn open(&mut self, stretches: &[Range<u64>]) {
         for stretch in stretches {
             protect(stretch, libc::PROT_READ | libc::PROT_WRITE);
+            self.stretches -= 1 - self.closed_neighbours(stretch);
             self.openings += 1;
         }
+    }
+
+    /// Opening a page cuts a stretch in two, and must never fail.
+    fn bound_stretches(&mut self) {
+        if self.stretches > 2 * MOST_STRETCHES {
+            self.forget_all();
+            self.stretches = 0;
+        }
+    }
+
+    fn closed_neighbours(&self, stretch: &Range<u64>) -> isize {
+        let neighbours = [stretch.start - PAGE, stretch.end].map(|it| self.pages.get(&it));
+        neighbours
+            .iter()
+            .flatten()
+            .filter(|it| it.is_closed)
+            .count() as isize
     }
 }
 

@@ -1,4 +1,4 @@
-//! Opens all pages for a while, and sees to it that they are closed only when that is safe.
+//! Opens the pages for a while, and sees to it that they are closed only when that is safe.
 
 use std::arch::asm;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
@@ -56,9 +56,12 @@ pub fn resume() {
     }
 }
 
+/// A full pause, in which no page at all is closed.
 pub fn paused<T>(work: impl FnOnce() -> T) -> T {
     pause();
+    locked(|state| state.pages.open_all());
     let result = work();
+    locked(|state| state.pages.stop_opening_all());
     resume();
     result
 }
@@ -75,7 +78,10 @@ pub fn stand_aside() {
     thread.is_traced.set(false);
     if !thread.stands_aside.replace(true) {
         pause();
-        locked(|state| state.pages.forget_dropped());
+        locked(|state| {
+            state.pages.forget_dropped();
+            state.pages.open_all();
+        });
     }
 }
 
@@ -95,6 +101,7 @@ pub fn around_directive<T>(work: impl FnOnce() -> (T, Summary)) -> T {
     });
     let stood_aside = thread.stands_aside.replace(false);
     if stood_aside {
+        locked(|state| state.pages.stop_opening_all());
         resume();
     }
     let has_pages = census::may_hold(&(0..u64::MAX));

@@ -65,7 +65,9 @@ extern "C" fn pthread_create(
     let Some(driver) = memory::listener_file() else {
         return next(id, attributes, routine, argument);
     };
-    let (status, start) = paused_untraced(|| {
+    // The emulator starts threads in each launch, which is in a pause already.
+    let is_library = Thread::current().is_internal.get() || Thread::current().is_in_directive.get();
+    let create = || {
         let owner = owner_of(routine, driver);
         if owner != Owner::Driver {
             let thread = Thread::current();
@@ -89,7 +91,12 @@ extern "C" fn pthread_create(
         let waiting = (status == 0 && owner != Owner::Driver).then(|| unsafe { &*start });
         waiting.inspect(|start| wait_for(&start.is_ready));
         (status, waiting)
-    });
+    };
+    let (status, start) = if is_library {
+        create()
+    } else {
+        paused_untraced(create)
+    };
     start.inspect(|start| start.may_run.store(true, Ordering::Release));
     status
 }

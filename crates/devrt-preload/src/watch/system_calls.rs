@@ -74,6 +74,10 @@ pub fn carry_out(context: &mut ucontext_t) {
         libc::SYS_poll | libc::SYS_epoll_wait => or_else(call(), || paused(call)),
         libc::SYS_clock_nanosleep if fourth == 0 => or_else(call(), || paused(call)),
 
+        // Time loops make these often, and a full pause costs more the more is watched.
+        libc::SYS_clock_gettime | libc::SYS_getrusage => or_else(call(), || paused(call)),
+        libc::SYS_write if !is_watched(second, third) => or_else(call(), || paused(call)),
+
         libc::SYS_write | libc::SYS_pwrite64 | libc::SYS_sendto => paused(|| {
             trap::report(second..second.saturating_add(third), next as u64);
             call()
@@ -86,6 +90,10 @@ pub fn carry_out(context: &mut ucontext_t) {
         _ => paused(call),
     };
     context.uc_mcontext.gregs[REG_RAX as usize] = result;
+}
+
+fn is_watched(start: u64, bytes: u64) -> bool {
+    locked(move |state| state.pages.holds_any(&(start..start.saturating_add(bytes))))
 }
 
 fn or_else(result: i64, again: impl FnOnce() -> i64) -> i64 {

@@ -8,7 +8,7 @@ use libc::{REG_EFL, REG_RIP, REG_RSP, siginfo_t, ucontext_t};
 use super::access::{Access, Repeat};
 use super::allowance::{MOST_TRAPS_OF_A_PAGE, TRACED_INSTRUCTION, TRAP};
 use super::lock::{State, locked};
-use super::pages::page_of;
+use super::pages::{PAGE, page_of};
 use super::pause::paused;
 use super::signals::{OURS, mask_of};
 use super::thread::Thread;
@@ -47,6 +47,10 @@ pub fn faulted(details: &siginfo_t, context: &mut ucontext_t) -> bool {
         Verdict::Repeat(repeat) => {
             end_step(thread, context);
             paused(|| repeat.carry_out(context));
+        }
+        // The host library may be holding locks that the checker needs.
+        Verdict::Stale(byte) if thread.is_internal.get() || thread.is_in_directive.get() => {
+            super::forget(page_of(byte)..page_of(byte) + PAGE);
         }
         Verdict::Stale(byte) => paused(|| report(byte..byte + 1, register(context, REG_RIP))),
     }
@@ -89,7 +93,7 @@ fn judge(state: &mut State, thread: &Thread, address: u64, context: &ucontext_t)
     Verdict::Step
 }
 
-/// During a pause: tells the checker of a read by the instruction at `code`.
+/// During a full pause: tells the checker of a read by the instruction at `code`.
 pub fn report(bytes: Range<u64>, code: u64) {
     let first = || {
         let bytes = bytes.clone();
