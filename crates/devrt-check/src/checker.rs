@@ -5,6 +5,7 @@ use std::sync::Arc;
 use devrt_emulator::Observer;
 use devrt_finding::Finding;
 
+use crate::lost_sum::LostSums;
 use crate::mappings::Mappings;
 use crate::order::Order;
 use crate::race::Races;
@@ -34,6 +35,7 @@ pub struct Checker {
     pub mappings: Arc<Mappings>,
     pub order: Arc<Order>,
     races: Arc<Races>,
+    lost_sums: Arc<LostSums>,
     unwritten: Arc<Unwritten>,
     stale_host: Option<Arc<StaleHost>>,
 }
@@ -48,6 +50,7 @@ impl Checker {
         Self {
             stale_host: StaleHost::start(sink.clone(), mappings.clone(), &order),
             races: Arc::new(races),
+            lost_sums: Arc::new(LostSums::new(sink.clone())),
             unwritten: Arc::new(Unwritten::new(sink, mappings.clone())),
             mappings,
             order,
@@ -60,6 +63,7 @@ impl Checker {
             self.mappings.clone(),
             self.order.clone(),
             self.races.clone(),
+            self.lost_sums.clone(),
             self.unwritten.clone(),
         ];
         observers.extend(self.stale_host.clone().map(|it| it as _));

@@ -8,6 +8,7 @@
 
 mod checker;
 mod location;
+mod lost_sum;
 mod mappings;
 mod order;
 mod race;

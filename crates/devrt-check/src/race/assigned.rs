@@ -3,12 +3,10 @@
 //! Line tables hold no names of local variables, but a line mostly assigns to just one.
 
 use std::collections::BTreeSet;
-use std::fs::File;
-use std::io::{BufRead, BufReader, Read};
 
-use devrt_finding::{Location, SourceLine};
+use devrt_finding::Location;
 
-const LONGEST_SOURCE: u64 = 64 << 20;
+use crate::location::lines_from;
 
 /// The one variable that `write` assigns to or, of several, the one that `other` mentions too.
 pub fn variable(write: &Location, other: &Location) -> Option<String> {
@@ -36,11 +34,7 @@ fn text_of(location: &Location) -> Option<String> {
     let Location::Source(lines) = location else {
         return None;
     };
-    let SourceLine { file, line } = lines.first()?;
-    std::fs::metadata(file).ok().filter(|it| it.is_file())?;
-    let mut lines = BufReader::new(File::open(file).ok()?.take(LONGEST_SOURCE)).split(b'\n');
-    let text = lines.nth(line.checked_sub(1)? as usize)?.ok()?;
-    Some(String::from_utf8_lossy(&text).into_owned())
+    lines_from(lines.first()?)?.next()
 }
 
 fn is_in_name(character: char) -> bool {
