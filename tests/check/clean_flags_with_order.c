@@ -1,7 +1,6 @@
 // Each way to publish a value through a flag, within a team and between teams, also along a chain.
 // seed: none 1 2 3
 // flags: -fopenmp-version=52
-// since: 22
 #include <omp.h>
 enum { LINKS = 6 };
 

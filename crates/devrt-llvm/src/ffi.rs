@@ -128,6 +128,11 @@ unsafe extern "C" {
     pub fn LLVMSetNSW(arithmetic: Raw, has_no_signed_wrap: Bool);
     pub fn LLVMGetVolatile(access: Raw) -> Bool;
     pub fn LLVMGetOrdering(access: Raw) -> u32;
+    pub fn LLVMSetOrdering(access: Raw, order: u32);
+    pub fn LLVMGetCmpXchgSuccessOrdering(exchange: Raw) -> u32;
+    pub fn LLVMGetCmpXchgFailureOrdering(exchange: Raw) -> u32;
+    pub fn LLVMSetCmpXchgSuccessOrdering(exchange: Raw, order: u32);
+    pub fn LLVMSetCmpXchgFailureOrdering(exchange: Raw, order: u32);
     pub fn LLVMGetICmpPredicate(comparison: Raw) -> u32;
     pub fn LLVMGetDebugLocFilename(instruction: Raw, length: &mut u32) -> Text;
     pub fn LLVMGetDebugLocLine(instruction: Raw) -> u32;

@@ -10,6 +10,7 @@
 //!   IR can still be built; the verifier finds it before another pass does.
 //! - Only `cxx` knows C++'s ABI.
 
+mod atomic;
 mod attributes;
 mod builder;
 mod cxx;
@@ -25,6 +26,7 @@ mod plugin;
 mod types;
 mod value;
 
+pub use atomic::{AtomicKind, OrderedAtomic};
 pub use attributes::{Attributes, Place};
 pub use builder::{Binary, Builder, Comparison};
 pub use cxx::entry::{PluginInfo, describe_plugin};
@@ -33,6 +35,6 @@ pub use global::{Global, Linkage};
 pub use instruction::{Call, Instruction, Location, Opcode};
 pub use metadata::{Node, Unrolling};
 pub use module::Module;
-pub use plugin::{Plugin, Stage, own_file};
+pub use plugin::{Plugin, Stage, llvm_version, own_file};
 pub use types::Type;
 pub use value::Value;

@@ -11,7 +11,7 @@ use std::panic::{self, AssertUnwindSafe};
 use std::path::PathBuf;
 use std::sync::Once;
 
-use crate::Module;
+use crate::{Module, ffi};
 
 /// Places in the pipeline of each compile, at every optimisation level. A link has neither.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,6 +59,13 @@ pub(crate) fn run_guarded<P: Plugin>(stage: Stage, mut module: Module) -> bool {
         module.discard_code();
     }
     module.is_changed()
+}
+
+/// The major version of the compiler that has loaded this code.
+pub fn llvm_version() -> u32 {
+    let mut major = 0;
+    ffi::LLVMGetVersion(&mut major, &mut 0, &mut 0);
+    major
 }
 
 /// The shared library that the compiler has loaded this code from.

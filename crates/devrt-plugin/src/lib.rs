@@ -48,6 +48,7 @@ impl Plugin for Devrt {
             }
             Stage::End => {
                 rewrites::after_optimising(module);
+                cures::before_lowering(module);
                 cures::before_linking(module);
                 Ok(())
             }

@@ -3,7 +3,7 @@
 use std::ffi::c_char;
 
 use super::{callbacks, pass};
-use crate::ffi::{self, Raw};
+use crate::ffi::Raw;
 use crate::{Plugin, Stage};
 
 /// `llvm::PassPluginLibraryInfo` in version 1. Version 2 adds one optional callback.
@@ -22,9 +22,7 @@ const FIRST_LLVM_WITH_VERSION_2: u32 = 22;
 /// # Safety
 /// `info` is that pointer.
 pub unsafe fn describe_plugin<P: Plugin>(info: *mut PluginInfo) -> *mut PluginInfo {
-    let mut major = 0;
-    ffi::LLVMGetVersion(&mut major, &mut 0, &mut 0);
-    let is_longer = major >= FIRST_LLVM_WITH_VERSION_2;
+    let is_longer = crate::llvm_version() >= FIRST_LLVM_WITH_VERSION_2;
     let common = PluginInfo {
         interface: if is_longer { 2 } else { 1 },
         name: P::NAME.as_ptr(),

@@ -2,6 +2,7 @@
 
 mod allocate_clause;
 mod argument_memory;
+mod atomic_order;
 mod combined_lastprivate;
 mod global_privates;
 mod guarded_writes;
@@ -53,7 +54,12 @@ pub fn before_optimising(module: &Module) {
     sequential_copies::cure(module, Scope::File);
 }
 
-/// These keep that pass from going wrong when it runs again, on the whole program.
+/// This prepares for the back end, which runs next or in the link.
+pub fn before_lowering(module: &Module) {
+    atomic_order::cure(module);
+}
+
+/// These keep OpenMPOpt from going wrong when it runs again, on the whole program.
 pub fn before_linking(module: &Module) {
     if !runtime::is_imported(module) {
         nested_regions::cure(module);
