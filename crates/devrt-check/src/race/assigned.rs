@@ -4,9 +4,12 @@
 
 use std::collections::BTreeSet;
 
-use devrt_finding::Location;
+use devrt_finding::{Location, SourceLine};
 
 use crate::location::lines_from;
+
+/// In lines. A statement further from its directive is likely to be another's.
+const LONGEST_CONSTRUCT: usize = 12;
 
 /// The one variable that `write` assigns to or, of several, the one that `other` mentions too.
 pub fn variable(write: &Location, other: &Location) -> Option<String> {
@@ -24,6 +27,37 @@ pub fn is_named_at(location: &Location, item: &str) -> bool {
     let text = text_of(location).filter(|text| !text.trim_start().starts_with('#'));
     let name = words(item).find(|word| !word.is_empty() && *word != "this");
     text.is_some_and(|text| words(&text).any(|word| Some(word) == name))
+}
+
+/// The optimiser drops the line of an access that it merges or moves, which is then laid to the
+/// directive. This gives the first statement below that assigns to the variable, or else names it.
+pub fn statement_for(location: Location, item: &str, writes: bool) -> Location {
+    let below = || {
+        let Location::Source(lines) = &location else {
+            return None;
+        };
+        let (start, name) = (lines.first()?, words(item).find(|word| !word.is_empty())?);
+        let mut texts = lines_from(start)?.take(LONGEST_CONSTRUCT).peekable();
+        texts
+            .peek()
+            .filter(|text| text.trim_start().starts_with("#pragma"))?;
+        let mut is_continued = false;
+        let down = texts.position(|text| {
+            let is_directive = is_continued || text.trim_start().starts_with('#');
+            is_continued = is_directive && text.trim_end().ends_with('\\');
+            !is_directive
+                && match writes {
+                    true => targets(&text).contains(name),
+                    false => words(&text).any(|word| word == name),
+                }
+        })?;
+        let line = start.line + down as u32;
+        Some(Location::Source(vec![SourceLine {
+            line,
+            ..start.clone()
+        }]))
+    };
+    below().unwrap_or(location)
 }
 
 fn words(text: &str) -> impl Iterator<Item = &str> {

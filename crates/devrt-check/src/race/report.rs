@@ -138,7 +138,16 @@ impl<'r> Reporter<'r> {
                 true if is_within_team => "two threads",
                 true => "threads of two teams",
             };
-            let [old_place, new_place] = places;
+            let [old_place, new_place] = [0, 1].map(|index| {
+                let (place, writes) = (
+                    places[index].clone(),
+                    race.records[index].stamp.kind().writes(),
+                );
+                match subject.name() {
+                    Some(name) => assigned::statement_for(place, name, writes),
+                    None => place,
+                }
+            });
             let mut finding = (subject.finding(who))
                 .mention(new_place, doing(&launch, new, race.threads[1]))
                 .mention(old_place, doing(&earlier, old, race.threads[0]));

@@ -95,6 +95,12 @@ fn whole_suite_trial(setup: Setup, test: String) -> Trial {
                 "fail and are excluded",
                 Ok(Completion::ignored_with(reason)),
             ),
+            (Verdict::Failed(log), None)
+                if log.contains("--check follows at most")
+                    && exclusions::has_mistake(setup.name, &test, "limit") =>
+            {
+                ("are too large to check", Ok(Completion::ignored()))
+            }
             (Verdict::Failed(log), None) => ("FAIL", Err(log.into())),
             (Verdict::Passed { .. }, Some(_)) => {
                 ("PASS BUT ARE EXCLUDED", Err("take it off the list".into()))
