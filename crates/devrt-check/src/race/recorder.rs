@@ -208,6 +208,7 @@ impl<'a, 'r> InLaunch<'a, 'r> {
     #[inline(never)]
     fn enter_all(&mut self, shadow: &Shadow, stamp: Stamp, footprint: Footprint) {
         let time = self.clocks.now;
+        shadow.fetch_beyond(footprint.start);
         footprint.each_chunk(
             #[inline(always)]
             |address, bytes, threads| {

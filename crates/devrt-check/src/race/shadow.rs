@@ -15,6 +15,7 @@ use super::record::{CHUNK, Kind, Record};
 use super::view::Time;
 
 const PAGE_CHUNKS: usize = 512;
+const FETCH_DISTANCE: u64 = 4 * CHUNK;
 /// Reads are put off until they take this much memory, or twice the allocation's if that is more.
 const LEAST_LOG_BYTES: u64 = 256 << 10;
 /// Host memory that kernels share is not announced, and gets its shadow in pieces of this size.
@@ -163,6 +164,21 @@ impl Shadow {
         self.pages.get(page)?.get_or_init(make).get(index)
     }
 
+    /// Has the host fetch the chunks that the next warp is likely to need after these.
+    #[inline(always)]
+    pub fn fetch_beyond(&self, address: u64) {
+        #[cfg(target_arch = "x86_64")]
+        if let Some(chunk) = self.touched_chunk(address + FETCH_DISTANCE) {
+            use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+            for offset in (0..2 * size_of::<Chunk>()).step_by(64) {
+                let line = std::ptr::from_ref(chunk).cast::<i8>().wrapping_add(offset);
+                // SAFETY: every x86-64 host has the instruction, and it takes any address.
+                unsafe { _mm_prefetch::<_MM_HINT_T0>(line) };
+            }
+        }
+    }
+
+    #[inline(always)]
     pub fn touched_chunk(&self, address: u64) -> Option<&Chunk> {
         let (page, index) = self.place(address);
         self.pages.get(page)?.get()?.get(index)
