@@ -77,7 +77,7 @@ pub fn draft() {
 }
 
 fn evidence(mutant: &Mutant) -> String {
-    let Ok(built) = mutant.build() else {
+    let Ok((built, _)) = mutant.build() else {
         return "does not compile".into();
     };
     let fails = |&seed: &u64| {

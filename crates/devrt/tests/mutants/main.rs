@@ -69,7 +69,8 @@ fn main() -> ExitCode {
 }
 
 fn judge(mutant: &Mutant, label: Label) -> Result<Verdict, Failure> {
-    let checked = WORKSHOP.check(&mutant.build()?, None, |command| {
+    let (built, _source) = mutant.build()?;
+    let checked = WORKSHOP.check(&built, None, |command| {
         command.envs(mutant.program.env.iter().cloned());
     })?;
     if !checked.run.launched && checked.errors().next().is_none() {

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use devrt_testkit::offload::{Clang, Config, Executable, Failure, Optimisation};
 use devrt_testkit::parts::checkout;
 use devrt_testkit::programs::Program;
+use tempfile::TempDir;
 
 use crate::WORKSHOP;
 use crate::operators::{self, Mutation, Operator};
@@ -93,14 +94,15 @@ impl Mutant {
         self.path().file_name().unwrap().to_str().unwrap()
     }
 
-    pub fn build(&self) -> Result<Executable, Failure> {
+    /// The folder holds the source, which a user would still have when the program is checked.
+    pub fn build(&self) -> Result<(Executable, TempDir), Failure> {
         let folder = WORKSHOP.temporary_folder();
         let file = folder.path().join(self.file_name());
         fs::write(&file, &self.text).map_err(|error| error.to_string())?;
         let headers = self.path().parent().unwrap().to_owned();
         let mut arguments = vec![file, "-I".into(), headers, operators::PLAIN_ADD.into()];
         arguments.extend(self.program.flags.iter().map(PathBuf::from));
-        WORKSHOP.compile(self.config(), arguments)
+        Ok((WORKSHOP.compile(self.config(), arguments)?, folder))
     }
 
     fn path(&self) -> &Path {
