@@ -44,9 +44,11 @@ pub fn sending(directive: &Directive, host: u64) -> Option<&Item> {
         .find(|item| is_sending(item) && holds(item))
 }
 
+/// `always` asks for a copy even with `alloc`, which makes none.
 fn is_sending(item: &Item) -> bool {
-    item.map_type.has_any(MapType::TO)
-        && !item.map_type.has_any(MapType::IMPLICIT | MapType::PRIVATE)
+    let has = |bits| item.map_type.has_any(bits);
+    (has(MapType::TO) || has(MapType::ALWAYS) && !has(MapType::FROM))
+        && !has(MapType::IMPLICIT | MapType::PRIVATE)
 }
 
 /// At the end of a launch, with a word for each 64 bytes of the stretch.
