@@ -217,7 +217,17 @@ impl Activity {
             let longest = named.rev().max_by_key(|item| item.bytes);
             if let Some(item) = longest.filter(|item| item.start >= covered) {
                 covered = item.start + item.bytes;
-                found.push(*item);
+                // If members are listed too, the structure's own clause follows an item without one.
+                let mut item = *item;
+                for twin in items
+                    .iter()
+                    .filter(|it| it.bytes == item.bytes && !is_private(it))
+                {
+                    if !item.has_mapper && twin.map_type.has_any(MapType::MEMBER_OF) {
+                        item.map_type.0 |= twin.map_type.0 & (MapType::TO | MapType::FROM);
+                    }
+                }
+                found.push(item);
             }
             if covered == host.end || found.len() == MOST_MEMBERS {
                 break;

@@ -148,9 +148,13 @@ unsafe extern "C" fn __tgt_push_mapper_component(
     name: *const c_char,
 ) {
     if let Some(directive) = Wrapped.current() {
+        let holds_base = |item: &&Item| item.host_range().is_some_and(|it| it.contains(&base));
+        let mut wholes = directive.items.iter().filter(|item| item.has_mapper);
+        let whole = wholes.find(holds_base).and_then(|item| item.name);
+        // SAFETY: the compiler passes it.
+        let name_in_mapper = unsafe { names::of_item(name) };
         let part = Item {
-            // SAFETY: the compiler passes it.
-            name: unsafe { names::of_item(name) },
+            name: name_in_mapper.map(|part| whole.map_or(part, |it| names::of_part(it, part))),
             map_type: MapType(map_type),
             base,
             start,

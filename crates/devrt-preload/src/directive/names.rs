@@ -84,6 +84,28 @@ pub unsafe fn of_item(text: *const c_char) -> Option<&'static Name> {
     NAMES.get(text, parse).as_ref()
 }
 
+/// Puts the directive's item in the place of a mapper's own variable: `s.a[0:s.n]` of `c` is
+/// `c.a[0:c.n]`.
+pub fn of_part(whole: &'static Name, part: &'static Name) -> &'static Name {
+    static PARTS: Kept<[usize; 2], Name> = Kept::new();
+    let key = [whole, part].map(|name| std::ptr::from_ref(name) as usize);
+    PARTS.get(&key, || {
+        let ends_path = |letter: char| !letter.is_alphanumeric() && !"_.>".contains(letter);
+        let text = match part.text.split_once('.') {
+            Some((variable, _)) if !variable.contains(ends_path) => {
+                let renamed = |path: &str| match path.strip_prefix(variable) {
+                    Some(members) if members.starts_with('.') => format!("{}{members}", whole.text),
+                    _ => path.to_owned(),
+                };
+                part.text.split_inclusive(ends_path).map(renamed).collect()
+            }
+            _ => part.text.clone(),
+        };
+        let declaration = part.declaration.clone();
+        Name { text, declaration }
+    })
+}
+
 /// # Safety
 /// `text` is null or a C string.
 pub unsafe fn string<'a>(text: *const c_char) -> Option<&'a CStr> {
