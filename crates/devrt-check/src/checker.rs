@@ -1,5 +1,6 @@
 //! Puts the checkers together.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use devrt_emulator::Observer;
@@ -29,6 +30,9 @@ pub trait Sink: Send + Sync {
 pub trait DeviceBytes: Send + Sync {
     /// `false` if the bytes are not all there.
     fn peek(&self, address: u64, bytes: &mut [u8]) -> bool;
+
+    /// The first `most` runs among these bytes that nothing has written, as offsets from `address`.
+    fn unwritten_gaps(&self, address: u64, bytes: u64, most: usize) -> Vec<Range<u64>>;
 }
 
 pub struct Checker {
@@ -42,13 +46,13 @@ pub struct Checker {
 
 impl Checker {
     pub fn new(sink: Arc<dyn Sink>, device: Arc<dyn DeviceBytes>, seed: Option<u64>) -> Self {
-        let mappings = Mappings::new(sink.clone(), device);
+        let mappings = Mappings::new(sink.clone(), device.clone());
         let order = Arc::new(Order::new(sink.clone(), mappings.clone()));
         order.listen();
         let races = Races::new(sink.clone(), mappings.clone(), order.clone(), seed);
         Sections::start(sink.clone(), mappings.clone());
         Self {
-            stale_host: StaleHost::start(sink.clone(), mappings.clone(), &order),
+            stale_host: StaleHost::start(sink.clone(), mappings.clone(), device, &order),
             races: Arc::new(races),
             lost_sums: Arc::new(LostSums::new(sink.clone())),
             unwritten: Arc::new(Unwritten::new(sink, mappings.clone())),

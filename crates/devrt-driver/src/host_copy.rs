@@ -1,5 +1,7 @@
 //! Copies between the device and the host's own memory, which are done at once.
 
+use std::ops::Range;
+
 use devrt_check::{DeviceBytes, Direction, HostCopy};
 use devrt_emulator::MemoryError;
 
@@ -12,6 +14,10 @@ pub struct OfCore;
 impl DeviceBytes for OfCore {
     fn peek(&self, address: u64, bytes: &mut [u8]) -> bool {
         Core::get().device.peek(address, bytes).is_ok()
+    }
+
+    fn unwritten_gaps(&self, address: u64, bytes: u64, most: usize) -> Vec<Range<u64>> {
+        Core::get().device.unwritten_gaps(address, bytes, most)
     }
 }
 

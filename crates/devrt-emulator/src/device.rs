@@ -183,6 +183,12 @@ impl Device {
         })
     }
 
+    /// The first `most` runs among these bytes that nothing has written, as offsets from `address`.
+    /// There are none unless an observer [wants them followed](Observer::wants_unwritten).
+    pub fn unwritten_gaps(&self, address: u64, bytes: u64, most: usize) -> Vec<Range<u64>> {
+        (self.memory.unwritten_gaps(address, bytes, most)).unwrap_or_default()
+    }
+
     pub fn copy(&self, to: u64, from: u64, bytes: u64) -> Result<(), MemoryError> {
         self.memory.note_activity();
         pieces([to, from], bytes).try_for_each(|piece| {

@@ -22,6 +22,12 @@ pub trait HostMemory: Sync {
     /// Only during a pause. Of the bytes in `written`, watches those in `stale` and no others.
     fn watch(&self, bytes: &StaleBytes);
 
+    /// Only during a pause. Watches for [uses](MemoryListener::used_unwritten) of a part of a mapping.
+    fn watch_unwritten(&self, range: Range<u64>, mapping: Range<u64>);
+
+    /// Leaves the stale bytes in `range` watched.
+    fn forget_unwritten(&self, range: Range<u64>);
+
     /// Of the bytes in `range`, goes on watching only those in the bitmap, which may be short.
     fn narrow(&self, range: Range<u64>, stale: &[u64]);
 
@@ -49,6 +55,9 @@ pub trait MemoryListener: Send + Sync {
     /// Called during a pause, with the address of the instruction and then of each call that led
     /// to it. It should [forget](HostMemory::forget) what it has heard enough of.
     fn read_stale(&self, address: u64, code: &[u64]);
+
+    /// The same for a load of nothing but unwritten bytes, whose value is more than copied.
+    fn used_unwritten(&self, address: u64, code: &[u64]);
 
     /// Called inside `free` and its kin, so it should seldom lock or allocate.
     fn freed(&self, range: Range<u64>);

@@ -41,6 +41,14 @@ impl HostMemory for Watched {
         watch::watch(bytes);
     }
 
+    fn watch_unwritten(&self, range: Range<u64>, mapping: Range<u64>) {
+        watch::watch_unwritten(range, mapping);
+    }
+
+    fn forget_unwritten(&self, range: Range<u64>) {
+        watch::forget_unwritten(range);
+    }
+
     fn narrow(&self, range: Range<u64>, stale: &[u64]) {
         watch::narrow(range, stale);
     }

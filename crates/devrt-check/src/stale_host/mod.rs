@@ -7,6 +7,7 @@
 //! host's old bytes over them, which is how a benchmark starts its next round.
 
 mod early;
+mod gaps;
 mod origin;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -21,8 +22,9 @@ use devrt_hooks::memory::{MemoryListener, StaleBytes};
 use devrt_hooks::{Preloaded, host_code};
 
 use self::early::EarlyReads;
+use self::gaps::Gaps;
 use self::origin::{Lifetime, Origin};
-use crate::checker::Sink;
+use crate::checker::{DeviceBytes, Sink};
 use crate::mappings::{Direction, HostCopy, KernelWrites, Mapped, Mappings, Watcher};
 use crate::order::Order;
 
@@ -32,6 +34,7 @@ pub struct StaleHost {
     preloaded: &'static Preloaded,
     origins: Mutex<Origins>,
     early: EarlyReads,
+    gaps: Gaps,
 }
 
 #[derive(Default)]
@@ -55,11 +58,13 @@ impl StaleHost {
     pub fn start(
         sink: Arc<dyn Sink>,
         mappings: Arc<Mappings>,
+        device: Arc<dyn DeviceBytes>,
         order: &Arc<Order>,
     ) -> Option<Arc<Self>> {
         let preloaded = Preloaded::find()?;
         let checker = Arc::new(Self {
             sink,
+            gaps: Gaps::new(preloaded, mappings.clone(), device),
             mappings,
             preloaded,
             origins: Mutex::default(),
@@ -175,6 +180,9 @@ impl Watcher for StaleHost {
         }
         drop(origins);
         self.early.copied(copy);
+        if copy.direction == Direction::ToHost {
+            self.gaps.copied_back(copy);
+        }
         self.preloaded.memory.copied(range);
     }
 
@@ -200,6 +208,9 @@ impl Listener for StaleHost {
             memory, directives, ..
         } = self.preloaded;
         let has_company = !directive.is_nowait && memory.has_company();
+        if has_company || directive.is_nowait {
+            self.gaps.forget_all();
+        }
         let mut origins = self.origins();
         let fresh = std::mem::take(&mut origins.fresh);
         if has_company || directive.is_nowait {
@@ -237,11 +248,7 @@ impl MemoryListener for StaleHost {
         let start = origins.starts_in(&byte).pop();
         let origin = start.and_then(|start| origins.all.remove(&start));
         drop(origins);
-        let place = || {
-            let code = Vec::from_iter(code.iter().filter_map(|&address| host_code(address)));
-            let is_the_programs = !code.is_empty() && !code.iter().any(is_offloading_library);
-            is_the_programs.then_some(Location::Host(code))
-        };
+        let place = || place_of(code);
         let Some(origin) = origin else {
             let finding = self.early.read(address, place);
             return finding.into_iter().for_each(|it| self.sink.report(it));
@@ -250,6 +257,12 @@ impl MemoryListener for StaleHost {
         self.preloaded.memory.forget(origin.host.clone());
         if let Some(place) = place().filter(|_| origin.is_in_scope()) {
             (self.sink).report(origin.finding(address, place));
+        }
+    }
+
+    fn used_unwritten(&self, address: u64, code: &[u64]) {
+        if let Some(finding) = self.gaps.used(address, place_of(code)) {
+            self.sink.report(finding);
         }
     }
 
@@ -286,6 +299,13 @@ fn first_changed(writes: &KernelWrites, from: u64) -> Option<u64> {
 fn host_range(mapped: &Mapped) -> Option<Range<u64>> {
     let start = mapped.host?;
     Some(start..start.checked_add(mapped.addresses.end - mapped.addresses.start)?)
+}
+
+/// `None` unless it is the program's own code.
+fn place_of(code: &[u64]) -> Option<Location> {
+    let code = Vec::from_iter(code.iter().filter_map(|&address| host_code(address)));
+    let is_the_programs = !code.is_empty() && !code.iter().any(is_offloading_library);
+    is_the_programs.then_some(Location::Host(code))
 }
 
 fn is_offloading_library(code: &HostCode) -> bool {

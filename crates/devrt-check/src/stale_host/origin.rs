@@ -65,12 +65,7 @@ impl Origin {
 
     /// If not, its function has returned, and another's variables lie there now.
     pub fn is_in_scope(&self) -> bool {
-        self.frame.is_none_or(|frame| {
-            let mut slot = [0; 8];
-            let memory = File::open("/proc/self/mem");
-            let read = memory.and_then(|memory| memory.read_exact_at(&mut slot, frame.slot));
-            read.is_ok() && u64::from_ne_bytes(slot) == frame.return_address
-        })
+        self.frame.is_none_or(is_alive)
     }
 
     pub fn finding(&self, address: u64, read: Location) -> Finding {
@@ -130,4 +125,12 @@ impl Origin {
             }
         }
     }
+}
+
+/// Whether its function has yet to return.
+pub fn is_alive(frame: Frame) -> bool {
+    let mut slot = [0; 8];
+    let memory = File::open("/proc/self/mem");
+    let read = memory.and_then(|memory| memory.read_exact_at(&mut slot, frame.slot));
+    read.is_ok() && u64::from_ne_bytes(slot) == frame.return_address
 }

@@ -242,6 +242,35 @@ impl Shadow {
         }
     }
 
+    /// The first `most` runs among these bytes in which nothing at all has been stored.
+    pub fn gaps(&self, bytes: Range<u64>, most: usize) -> Vec<Range<u64>> {
+        let mut gaps = Vec::<Range<u64>>::new();
+        for (span, mask) in spans(if self.is_whole() { 0..0 } else { bytes }) {
+            let mut bits = mask & !self.defined_bits(span);
+            if bits != 0
+                && let Some(page) = self.page(span * SPAN)
+            {
+                let is_stored =
+                    |&bit: &usize| page.get(span * SPAN + bit as u64) != Byte::UNWRITTEN;
+                (lanes_of(bits).filter(is_stored)).for_each(|bit| bits &= !(1 << bit));
+            }
+            while bits != 0 {
+                let first = bits.trailing_zeros();
+                let last = first + (bits >> first).trailing_ones();
+                bits &= !low_bits(last);
+                let [start, end] = [first, last].map(|bit| span * SPAN + u64::from(bit));
+                if let Some(gap) = gaps.last_mut().filter(|gap| gap.end == start) {
+                    gap.end = end;
+                } else if gaps.len() == most {
+                    return gaps;
+                } else {
+                    gaps.push(start..end);
+                }
+            }
+        }
+        gaps
+    }
+
     fn page(&self, offset: u64) -> Option<MutexGuard<'_, Page>> {
         let page = self.pages.get()?.get((offset / PAGE) as usize)?.get()?;
         Some(page.lock().unwrap_or_else(PoisonError::into_inner))

@@ -1,6 +1,7 @@
 //! The table of allocations.
 
 use std::collections::{BTreeMap, VecDeque};
+use std::ops::Range;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
@@ -122,6 +123,15 @@ impl Memory {
         self.observers
             .iter()
             .for_each(|it| it.copied(&Copied { to, from, bytes }));
+    }
+
+    pub fn unwritten_gaps(&self, address: u64, bytes: u64, most: usize) -> Option<Vec<Range<u64>>> {
+        let allocation = self.find(address)?;
+        let Range { start, end } = allocation.extent.addresses;
+        let first = address.checked_sub(start)?;
+        let offsets = first..first.saturating_add(bytes).min(end - start);
+        let gaps = allocation.shadow.as_ref()?.gaps(offsets, most).into_iter();
+        Some(gaps.map(|gap| gap.start - first..gap.end - first).collect())
     }
 
     pub(super) fn charged_pages(

@@ -158,8 +158,7 @@ impl Access {
         let (Some(known), Range { start, end }) = (KNOWN.get(), self.read.clone()) else {
             return false;
         };
-        let is_in_library = known.library.contains(&register(context, REG_RIP));
-        if !is_in_library || self.repeat.is_some() {
+        if !is_in_library(context) || self.repeat.is_some() {
             return true;
         }
         let function = leaf_function(register(context, REG_RSP), &mut peek).unwrap_or(0);
@@ -213,7 +212,7 @@ impl Repeat {
     }
 }
 
-fn instruction_at(code: u64) -> Instruction {
+pub fn instruction_at(code: u64) -> Instruction {
     const LONGEST: u64 = 15;
     let decode = |bytes: u64| {
         // SAFETY: the processor has fetched the instruction, from each page that this reaches.
@@ -228,16 +227,27 @@ fn instruction_at(code: u64) -> Instruction {
     }
 }
 
-fn range_of(operand: &UsedMemory, context: &ucontext_t) -> Option<Range<u64>> {
+/// `None` unless it is one of 64 bits.
+pub fn general_register(context: &ucontext_t, name: Register) -> Option<u64> {
     use libc::{REG_R8, REG_RBP, REG_RBX};
     const FIRST_EIGHT: [i32; 8] = [
         REG_RAX, REG_RCX, REG_RDX, REG_RBX, REG_RSP, REG_RBP, REG_RSI, REG_RDI,
     ];
-    let start = operand.virtual_address(0, |name, _, _| match name.number() {
-        _ if name.is_segment_register() => Some(0),
-        _ if !name.is_gpr64() => None,
-        number @ 0..8 => Some(register(context, FIRST_EIGHT[number])),
-        number => Some(register(context, REG_R8 + number as i32 - 8)),
+    name.is_gpr64().then(|| match name.number() {
+        number @ 0..8 => register(context, FIRST_EIGHT[number]),
+        number => register(context, REG_R8 + number as i32 - 8),
+    })
+}
+
+/// Whether the instruction that has trapped is the C library's.
+pub fn is_in_library(context: &ucontext_t) -> bool {
+    (KNOWN.get()).is_some_and(|known| known.library.contains(&register(context, REG_RIP)))
+}
+
+fn range_of(operand: &UsedMemory, context: &ucontext_t) -> Option<Range<u64>> {
+    let start = operand.virtual_address(0, |name, _, _| match name.is_segment_register() {
+        true => Some(0),
+        false => general_register(context, name),
     })?;
     Some(start..start.checked_add(operand.memory_size().size() as u64)?)
 }

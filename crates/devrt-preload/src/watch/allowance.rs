@@ -13,8 +13,13 @@ pub const MOST_TRAPS_OF_A_PAGE: u32 = 20_000;
 const AT_START: u64 = 40_000 * TRAP;
 const FOR_EACH_NEW_DIRECTIVE: u64 = 2_000 * TRAP;
 const FOR_EACH_RUN: u64 = 2 * TRAP;
+/// Correct programs leave bytes unwritten too, so pages with no others get less, and apart.
+const TRAPS_FOR_UNWRITTEN: u32 = 6_000;
+const MOST_TRAPS_OF_AN_UNWRITTEN_PAGE: u32 = 4_000;
+const TRAPS_FOR_UNWRITTEN_OF_A_NEW_DIRECTIVE: u32 = 1_000;
 
 pub struct Allowance {
+    traps_for_unwritten: u32,
     savings: u64,
     until_next_directive: u64,
     runs: BTreeMap<u64, u32>,
@@ -23,6 +28,7 @@ pub struct Allowance {
 impl Allowance {
     pub const fn new() -> Self {
         Self {
+            traps_for_unwritten: TRAPS_FOR_UNWRITTEN,
             savings: AT_START,
             until_next_directive: 0,
             runs: BTreeMap::new(),
@@ -33,6 +39,10 @@ impl Allowance {
     pub fn renew(&mut self, directive: u64) {
         let runs = self.runs.entry(directive).or_default();
         *runs = runs.saturating_add(1);
+        if *runs == 1 {
+            let traps = self.traps_for_unwritten + TRAPS_FOR_UNWRITTEN_OF_A_NEW_DIRECTIVE;
+            self.traps_for_unwritten = traps.min(TRAPS_FOR_UNWRITTEN);
+        }
         // A time loop must leave the savings to the code that follows it.
         let (income, limit) = match *runs {
             1 => (FOR_EACH_NEW_DIRECTIVE, AT_START),
@@ -42,6 +52,13 @@ impl Allowance {
         };
         self.savings = (self.savings + income).min(AT_START);
         self.until_next_directive = limit.min(self.savings);
+    }
+
+    /// Whether a page with only unwritten bytes, which has trapped so often, may do so again.
+    pub fn spend_on_unwritten(&mut self, traps: u32) -> bool {
+        let is_left = traps <= MOST_TRAPS_OF_AN_UNWRITTEN_PAGE && self.traps_for_unwritten > 0;
+        self.traps_for_unwritten -= u32::from(is_left);
+        is_left
     }
 
     /// Whether there was that much left.

@@ -4,6 +4,9 @@
 //! judged, and then carried out as a single step with the page open. Nothing is watched during a
 //! *pause*, which lasts for each directive and for each system call that might touch such a page.
 //!
+//! Bytes that came back from the device unwritten are watched as stale ones are, but only a use of
+//! them is reported.
+//!
 //! Invariants:
 //! - A thread's system calls are intercepted unless it is holding a pause, so that none fails
 //!   because of a closed page.
@@ -13,6 +16,8 @@
 mod access;
 mod allowance;
 mod census;
+mod fate;
+mod foresight;
 mod kernel;
 mod lock;
 mod memcpy;
@@ -38,6 +43,16 @@ pub use spawn::has_company;
 
 pub fn watch(bytes: &StaleBytes) {
     locked(move |state| state.pages.watch(bytes));
+}
+
+pub fn watch_unwritten(range: Range<u64>, mapping: Range<u64>) {
+    locked(move |state| state.pages.watch_unwritten(range, mapping));
+}
+
+pub fn forget_unwritten(range: Range<u64>) {
+    if census::may_hold(&range) {
+        locked(move |state| state.pages.forget_unwritten(range));
+    }
 }
 
 pub fn narrow(range: Range<u64>, stale: &[u64]) {

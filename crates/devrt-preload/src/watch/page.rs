@@ -17,6 +17,8 @@ pub type Bytes = [u8; PAGE as usize];
 
 pub struct Page {
     pub stale: Bits,
+    /// Those of `stale` that are in fact unwritten. Its other bits mean nothing.
+    pub unwritten: Bits,
     /// By kernels, whether that changed them or not.
     pub written: Bits,
     held: Held,
@@ -47,6 +49,7 @@ impl Page {
     pub fn new() -> Self {
         Self {
             stale: NONE,
+            unwritten: NONE,
             written: NONE,
             held: Held::Digest(0),
             is_closed: false,
@@ -67,7 +70,11 @@ impl Page {
             .iter()
             .zip(&self.stale)
             .fold(0, |all, (new, old)| all | new & !old);
-        missing == 0 && written == stale && self.has_only_digest() && !self.is_dropped
+        missing == 0
+            && written == stale
+            && self.unwritten == NONE
+            && self.has_only_digest()
+            && !self.is_dropped
     }
 
     /// Of the bytes in `written`, those in `stale` are stale now, and no others.
@@ -76,6 +83,7 @@ impl Page {
             self.stale = NONE;
         }
         for word in 0..WORDS {
+            self.unwritten[word] &= self.stale[word] & !written[word];
             self.stale[word] = self.stale[word] & !written[word] | stale[word];
             self.written[word] |= written[word];
         }
@@ -85,6 +93,22 @@ impl Page {
         };
         self.writes = 0;
         self.is_dropped &= !self.is_inner;
+    }
+
+    pub fn add_unwritten(&mut self, bytes: &Bits, now: &Bytes) {
+        let written = self.written;
+        self.add(bytes, bytes, now);
+        self.written = written;
+        (0..WORDS).for_each(|word| self.unwritten[word] |= bytes[word]);
+    }
+
+    pub fn has_only_unwritten(&self) -> bool {
+        (0..WORDS).all(|word| self.stale[word] & !self.unwritten[word] == 0)
+    }
+
+    pub fn is_unwritten(&self, byte: u64) -> bool {
+        let word = (byte % PAGE / 64) as usize;
+        (self.stale[word] & self.unwritten[word]) >> (byte % 64) & 1 != 0
     }
 
     pub fn has_only_digest(&self) -> bool {
@@ -111,10 +135,11 @@ impl Page {
         }
     }
 
+    /// Unwritten bytes are left out.
     pub fn first_stale(&self, address: u64, range: &Range<u64>) -> Option<u64> {
         let mut words = (0..).zip(self.stale.iter().zip(page_mask(range, address)));
         words.find_map(|(word, (stale, inside)): (u64, _)| {
-            let found = stale & inside;
+            let found = stale & inside & !self.unwritten[word as usize];
             (found != 0).then(|| address + word * 64 + u64::from(found.trailing_zeros()))
         })
     }

@@ -109,29 +109,63 @@ impl Pages {
             if !is_news {
                 continue;
             }
-            // It stays open for the rest of the pause.
-            self.pages
-                .entry(address)
-                .and_modify(|it| it.is_armed = false);
-            self.settle(vec![address]);
-            let is_spared = self.spared.values().any(|it| it.contains(&address));
-            if is_spared || !kernel::is_writable(address) {
-                self.remove(address);
-                continue;
-            }
-            let page = self.pages.entry(address).or_insert_with(|| {
-                census::add(address);
-                Box::new(Page::new())
+            self.add(address, &bytes.mapping, |page, now| {
+                page.add(&written, &stale, now)
             });
-            page.is_inner = bytes.mapping.start <= address && address + PAGE <= bytes.mapping.end;
-            page.is_deep = page.is_inner && bytes.mapping.end - bytes.mapping.start > LARGE_MAPPING;
-            self.loose.insert(address);
-            // SAFETY: the page was found to be there, and open.
-            page.add(&written, &stale, &unsafe { contents(address) });
-            if page.stale == NONE {
-                self.remove(address);
-            }
         }
+    }
+
+    /// Does nothing outside a pause.
+    pub fn watch_unwritten(&mut self, range: Range<u64>, mapping: Range<u64>) {
+        if self.pauses == 0 {
+            return;
+        }
+        for address in pages_of(&range).step_by(PAGE as usize) {
+            let bytes = page_mask(&range, address);
+            self.add(address, &mapping, |page, now| {
+                page.add_unwritten(&bytes, now)
+            });
+        }
+    }
+
+    /// `mark` is given the page and what it holds now, unless it cannot be watched.
+    fn add(&mut self, address: u64, mapping: &Range<u64>, mark: impl FnOnce(&mut Page, &Bytes)) {
+        // It stays open for the rest of the pause.
+        self.pages
+            .entry(address)
+            .and_modify(|it| it.is_armed = false);
+        self.settle(vec![address]);
+        let is_spared = self.spared.values().any(|it| it.contains(&address));
+        if is_spared || !kernel::is_writable(address) {
+            return self.remove(address);
+        }
+        let page = self.pages.entry(address).or_insert_with(|| {
+            census::add(address);
+            Box::new(Page::new())
+        });
+        page.is_inner = mapping.start <= address && address + PAGE <= mapping.end;
+        page.is_deep = page.is_inner && mapping.end - mapping.start > LARGE_MAPPING;
+        self.loose.insert(address);
+        // SAFETY: the page was found to be there, and open.
+        mark(page, &unsafe { contents(address) });
+        if page.stale == NONE {
+            self.remove(address);
+        }
+    }
+
+    pub fn forget_unwritten(&mut self, range: Range<u64>) {
+        self.change(range.clone(), |page, address| {
+            let inside = page_mask(&range, address);
+            (0..WORDS).for_each(|word| page.stale[word] &= !(inside[word] & page.unwritten[word]));
+        });
+    }
+
+    pub fn is_unwritten(&self, byte: u64) -> bool {
+        (self.pages.get(&page_of(byte))).is_some_and(|page| page.is_unwritten(byte))
+    }
+
+    pub fn has_only_unwritten(&self, address: u64) -> bool {
+        (self.pages.get(&address)).is_some_and(|page| page.has_only_unwritten())
     }
 
     /// Of the bytes in `range`, keeps only those in the bitmap.
@@ -172,7 +206,8 @@ impl Pages {
 
     pub fn set_dropped(&mut self, range: Range<u64>) {
         for (&address, page) in self.pages.range_mut(pages_of(&range)) {
-            page.is_dropped |= page.first_stale(address, &range).is_some();
+            let inside = page_mask(&range, address);
+            page.is_dropped |= (0..WORDS).any(|word| page.stale[word] & inside[word] != 0);
         }
     }
 
@@ -186,7 +221,7 @@ impl Pages {
         pages.find_map(|(&address, page)| page.first_stale(address, &range))
     }
 
-    /// During a full pause: whether a byte is stale, with no sign that a write to its page went unseen.
+    /// During a full pause: whether a byte is watched, with no sign that a write to its page went unseen.
     pub fn confirm(&mut self, byte: u64) -> bool {
         let address = page_of(byte);
         let Some(page) = self.pages.get(&address) else {
@@ -196,7 +231,7 @@ impl Pages {
         if !kernel::is_writable(address) || !page.is_as_it_was(&unsafe { contents(address) }) {
             self.remove(address);
         }
-        self.first_stale(byte..byte + 1).is_some()
+        self.first_stale(byte..byte + 1).is_some() || self.is_unwritten(byte)
     }
 
     /// Rewriting an array must not cost a trap for each element. `may_race` says that another
@@ -210,7 +245,9 @@ impl Pages {
         page.writes = page.writes.saturating_add(1);
         let goes_on = self.last_rewritten.abs_diff(address) == PAGE;
         let is_rewritten = page.is_inner && (goes_on || page.writes >= WRITES_THAT_REWRITE);
-        if is_rewritten || may_race && page.first_stale(address, &range).is_some() {
+        let is_watched =
+            page.first_stale(address, &range).is_some() || page.is_unwritten(range.start);
+        if is_rewritten || may_race && is_watched {
             self.last_rewritten = address;
             self.remove(address);
         } else if page.has_only_digest() {

@@ -5,14 +5,14 @@ use std::ops::Range;
 
 use libc::{REG_EFL, REG_RIP, REG_RSP, siginfo_t, ucontext_t};
 
-use super::access::{Access, Repeat};
+use super::access::{Access, Repeat, is_in_library};
 use super::allowance::{MOST_TRAPS_OF_A_PAGE, TRACED_INSTRUCTION, TRAP};
 use super::lock::{State, locked};
 use super::pages::{PAGE, page_of};
 use super::pause::paused;
 use super::signals::{OURS, mask_of};
 use super::thread::Thread;
-use super::{kernel, spawn, system_calls};
+use super::{fate, kernel, spawn, system_calls};
 use crate::{callers, memory};
 
 /// Makes the processor trap after each instruction.
@@ -28,6 +28,8 @@ enum Verdict {
     Repeat(Repeat),
     /// With the first stale byte.
     Stale(u64),
+    /// With the instruction that uses them too.
+    Unwritten(u64, u64),
 }
 
 /// Whether this `SIGSEGV` was one of ours.
@@ -49,10 +51,15 @@ pub fn faulted(details: &siginfo_t, context: &mut ucontext_t) -> bool {
             paused(|| repeat.carry_out(context));
         }
         // The host library may be holding locks that the checker needs.
-        Verdict::Stale(byte) if thread.is_internal.get() || thread.is_in_directive.get() => {
+        Verdict::Stale(byte) | Verdict::Unwritten(byte, _)
+            if thread.is_internal.get() || thread.is_in_directive.get() =>
+        {
             super::forget(page_of(byte)..page_of(byte) + PAGE);
         }
         Verdict::Stale(byte) => paused(|| report(byte..byte + 1, register(context, REG_RIP))),
+        Verdict::Unwritten(byte, user) => {
+            paused(|| report_unwritten(byte, register(context, REG_RIP), user))
+        }
     }
     !matches!(verdict, Verdict::Crash)
 }
@@ -76,6 +83,15 @@ fn judge(state: &mut State, thread: &Thread, address: u64, context: &ucontext_t)
     {
         return Verdict::Stale(byte);
     }
+    let mut read = access.read.clone();
+    if access.repeat.is_none() && !read.is_empty() && read.all(|it| pages.is_unwritten(it)) {
+        // It copies, or loads past the end of a string, and would go on to trap for all the page.
+        if is_in_library(context) {
+            pages.forget_unwritten(page..page + PAGE);
+        } else if let Some(user) = fate::find_use(context, &mut |word| pages.peek(word)) {
+            return Verdict::Unwritten(access.read.start, user);
+        }
+    }
     pages.note_write(access.written, !spawn::is_only_thread());
     if let Some(repeat) = access.repeat {
         return Verdict::Repeat(repeat);
@@ -84,8 +100,13 @@ fn judge(state: &mut State, thread: &Thread, address: u64, context: &ucontext_t)
         return Verdict::TryAgain;
     }
     let has_room = thread.stepping_over.iter().any(|it| it.get() == 0);
-    let is_busy = pages.count_trap(page) > MOST_TRAPS_OF_A_PAGE;
-    if !has_room || is_busy || !state.allowance.spend(TRAP) {
+    let traps = pages.count_trap(page);
+    if pages.has_only_unwritten(page) {
+        if !has_room || !state.allowance.spend_on_unwritten(traps) {
+            pages.forget(page..page + PAGE);
+            return Verdict::TryAgain;
+        }
+    } else if !has_room || traps > MOST_TRAPS_OF_A_PAGE || !state.allowance.spend(TRAP) {
         pages.rest(page);
         return Verdict::TryAgain;
     }
@@ -116,6 +137,18 @@ pub fn report(bytes: Range<u64>, code: u64) {
         // Whatever the checker has made of it, the instruction must get past.
         super::forget(byte..byte + 1);
     }
+}
+
+/// During a full pause.
+fn report_unwritten(byte: u64, load: u64, user: u64) {
+    if let Some(listener) = memory::listener()
+        && locked(move |state| state.pages.confirm(byte))
+    {
+        let mut code = callers::from_interrupted(load);
+        code[0] = user;
+        listener.used_unwritten(byte, &code);
+    }
+    super::forget(byte..byte + 1);
 }
 
 /// No handler of the program's may run while the page is open.
