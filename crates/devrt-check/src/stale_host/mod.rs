@@ -7,6 +7,7 @@
 //! host's old bytes over them, which is how a benchmark starts its next round.
 
 mod early;
+mod exit;
 mod gaps;
 mod origin;
 
@@ -204,6 +205,7 @@ impl Listener for StaleHost {
     /// While a directive has all pages open, another thread may set a scratch array to the values
     /// that it had, which nothing would show. The thread that waits for `nowait` work seldom does.
     fn ended(&self, directive: &Arc<Directive>) {
+        exit::look_out();
         let Preloaded {
             memory, directives, ..
         } = self.preloaded;
@@ -255,7 +257,8 @@ impl MemoryListener for StaleHost {
         };
         // One finding is enough, and each further read would cost a trap.
         self.preloaded.memory.forget(origin.host.clone());
-        if let Some(place) = place().filter(|_| origin.is_in_scope()) {
+        let is_being_destroyed = exit::has_begun() && origin.is_global_variable();
+        if let Some(place) = place().filter(|_| origin.is_in_scope() && !is_being_destroyed) {
             (self.sink).report(origin.finding(address, place));
         }
     }

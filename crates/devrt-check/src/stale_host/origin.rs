@@ -64,6 +64,10 @@ impl Origin {
     }
 
     /// If not, its function has returned, and another's variables lie there now.
+    pub fn is_global_variable(&self) -> bool {
+        self.mapped.clause == "declare target"
+    }
+
     pub fn is_in_scope(&self) -> bool {
         self.frame.is_none_or(is_alive)
     }

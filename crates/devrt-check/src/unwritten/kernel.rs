@@ -14,6 +14,14 @@ use super::reads::{Object, Read};
 use super::wording::{self, Usage};
 use crate::location;
 
+/// A bare kernel never sets these, and clang asks our runtime for a thread number before `critical`.
+/// At `-O0` the runtime then branches on them, but nothing looks at the number.
+const ROLES: [&str; 3] = [
+    "__devrt_ROLE_SOURCE",
+    "__devrt_BLOCK_ROLE",
+    "__devrt_THREAD_ROLE",
+];
+
 pub struct Watcher<'w> {
     checker: &'w Unwritten,
     program: Arc<Program>,
@@ -63,6 +71,7 @@ impl KernelObserver for Watcher<'_> {
     fn read_unwritten(&mut self, site: &Site, address: u64, holder: Holder) -> Option<Tag> {
         let object = match holder {
             Holder::Stack => 0,
+            Holder::Shared(symbol) if ROLES.iter().any(|it| symbol.starts_with(it)) => return None,
             Holder::Shared(symbol) => symbol.as_ptr() as u64,
             Holder::Allocation(extent) if extent.origin == Origin::Heap => 1,
             Holder::Allocation(extent) => extent.addresses.start,
