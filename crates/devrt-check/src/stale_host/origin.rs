@@ -63,11 +63,11 @@ impl Origin {
         Some(on_device(start)..on_device(end))
     }
 
-    /// If not, its function has returned, and another's variables lie there now.
     pub fn is_global_variable(&self) -> bool {
         self.mapped.clause == "declare target"
     }
 
+    /// If not, its function has returned, and another's variables lie there now.
     pub fn is_in_scope(&self) -> bool {
         self.frame.is_none_or(is_alive)
     }
