@@ -1,6 +1,8 @@
 // The regions of a generic kernel see the main thread's locals, whether the plugin has fixed their
 // places or their addresses are sent to the workers.
 // rewrite: finds the main thread's locals at fixed places
+// upstream: in generic mode, it rounds a team down to whole warps
+// upstream-fails: O0,O2,Lto got 0, want 1
 #include "check.h"
 
 enum { TEAMS = 2, ROUNDS = 4, LARGE = 100 };

@@ -1,6 +1,8 @@
 // Where all of a file's dynamic loops have chunks of one iteration, the optimiser drops the code for
 // all others. Each iteration still runs once: in whole and partial warps, in a team of one, and
 // while the lanes of a warp are in different rounds of one loop.
+// upstream: a nested dynamic loop has an aligned barrier, which only the threads with an iteration reach
+// upstream-fails: O0,O2,Lto aligned barrier needs the whole warp
 #include "check.h"
 
 enum { N = 333, ROUNDS = 9 };

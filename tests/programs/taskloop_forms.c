@@ -1,4 +1,5 @@
 // Taskloops that are empty, descending, collapsed, undeferred or combined run each iteration once.
+// On LLVM's runtime, `lastprivate` branches on a flag of the task that nothing has set.
 // flags: -Wno-pass-failed
 #include "check.h"
 
@@ -12,7 +13,7 @@ int main(void) {
 #pragma omp taskloop shared(runs) grainsize(3)
     for (int i = 0; i < none; i++)
       runs[i] = -1000;
-#pragma omp taskloop shared(runs) lastprivate(last) num_tasks(7)
+#pragma omp taskloop shared(runs) lastprivate(last) num_tasks(7) // may-find: unwritten
     for (unsigned long i = ~0ul; i > ~0ul - N; i--) {
       runs[~i]++;
       last = i;

@@ -27,6 +27,7 @@ mod hash;
 mod history;
 mod kernel;
 mod read_log;
+mod recent;
 mod record;
 mod recorder;
 mod report;

@@ -12,6 +12,7 @@ use super::deliberate::is_deliberate;
 use super::footprint::Footprint;
 use super::history::{Judge, Race};
 use super::read_log::ReadLog;
+use super::recent::RecentShadows;
 use super::record::{CHUNK, Kind, Record, Stamp};
 use super::report::{Memory, Reporter};
 use super::shadow::Shadow;
@@ -19,7 +20,6 @@ use super::timeline::Launch;
 use super::view::Time;
 use super::{Races, lock};
 
-const RECENT_SHADOWS: usize = 512;
 /// Of a read with uneven addresses, a piece with fewer lanes is not worth an entry in the log.
 const FEWEST_LOGGED_LANES: u32 = 3;
 
@@ -28,8 +28,7 @@ pub struct Recorder<'r> {
     launch: Arc<Launch>,
     /// Each name, and whether the variable has deliberate races.
     shared_variables: Vec<(String, bool)>,
-    /// By the megabyte of an address: no two allocations share one.
-    recent_shadows: [Option<Arc<Shadow>>; RECENT_SHADOWS],
+    recent_shadows: RecentShadows,
     log: ReadLog,
     reporter: Reporter<'r>,
 }
@@ -40,7 +39,7 @@ impl<'r> Recorder<'r> {
         Self {
             races,
             shared_variables: shared_variables.iter().map(named).collect(),
-            recent_shadows: [const { None }; RECENT_SHADOWS],
+            recent_shadows: RecentShadows::new(),
             log: ReadLog::new(),
             reporter: Reporter::new(races, launch.clone()),
             launch,
@@ -58,7 +57,7 @@ impl<'r> Recorder<'r> {
     #[inline(always)]
     pub fn global(&mut self, block: &Block, event: &Accessed, stamp: Stamp) {
         let address = event.address(event.site.lanes.trailing_zeros() as usize);
-        let shadow = shadow_at(&mut self.recent_shadows, self.races, address);
+        let shadow = self.recent_shadows.at(&self.races.shadows, stamp, address);
         let (launch, clocks) = (&*self.launch, &block.clocks);
         let is_put_off = stamp.kind() == Kind::Read
             && shadow.can_put_off_reads(launch.settled_blocks)
@@ -112,7 +111,9 @@ impl<'r> Recorder<'r> {
             &mut self.reporter,
         );
         if region == Region::Global {
-            let shadow = shadow_at(&mut self.recent_shadows, self.races, address);
+            let shadow = self
+                .recent_shadows
+                .at(&self.races.shadows, record.stamp, address);
             if self.log.has_reads_of(shadow) {
                 judge.hand_over(&mut self.log);
             }
@@ -133,17 +134,6 @@ impl<'r> Recorder<'r> {
         )
         .hand_over(&mut self.log);
     }
-}
-
-#[inline(always)]
-fn shadow_at<'s>(
-    recent: &'s mut [Option<Arc<Shadow>>; RECENT_SHADOWS],
-    races: &Races,
-    address: u64,
-) -> &'s Arc<Shadow> {
-    let recent = &mut recent[(address >> 20) as usize % RECENT_SHADOWS];
-    recent.take_if(|it| !it.extent.addresses.contains(&address));
-    recent.get_or_insert_with(|| races.shadows.find_or_make(address))
 }
 
 /// Whether this may be a store that clang has left to all threads of a converted kernel, as it does
