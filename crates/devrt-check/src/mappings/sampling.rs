@@ -16,8 +16,6 @@ pub const LARGE_BYTES: usize = 4 << 20;
 const SAMPLE_BYTES: usize = 256;
 /// It is odd, so that the samples come to cover the stretch.
 const SAMPLE_STEP: usize = 23;
-/// A sample costs a system call, so a launch takes one from only one stretch in this many.
-const SAMPLED_STRETCHES: usize = 7;
 
 pub struct Sampling {
     /// For each stretch, the launches that have found it clean in a row. Empty if it is small.
@@ -31,14 +29,11 @@ impl Sampling {
         Self { streaks }
     }
 
-    /// The bytes of a stretch to look at first, unless it is due to be compared whole. They
-    /// may be none.
+    /// The bytes of a stretch to look at first, unless it is due to be compared whole.
     pub fn sample(&self, stretch: usize, bytes: Range<usize>) -> Option<Range<usize>> {
         let visit = self.streaks.get(stretch)?.load(Relaxed) as usize + 1;
         let start = bytes.start + (visit + stretch) * SAMPLE_STEP * SAMPLE_BYTES % STRETCH;
-        let length =
-            SAMPLE_BYTES * usize::from((visit + stretch).is_multiple_of(SAMPLED_STRETCHES));
-        (!visit.is_power_of_two() && bytes.len() == STRETCH).then_some(start..start + length)
+        (!visit.is_power_of_two() && bytes.len() == STRETCH).then_some(start..start + SAMPLE_BYTES)
     }
 
     pub fn found_clean(&self, stretch: usize) {

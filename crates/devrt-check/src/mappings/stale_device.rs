@@ -112,7 +112,6 @@ impl Reader<'_> {
             return stale_bytes(mapping, stretch, None, &self.host, self.device);
         }
         if let Some(sample) = staleness.sampling.sample(stretch, range) {
-            (!sample.is_empty()).then_some(())?;
             let on_host = self.host.of(mapping, sample.clone())?;
             (!mapping.contents.is_as_copied(sample.start, &on_host)).then_some(())?;
         }
