@@ -4,16 +4,20 @@ use crate::*;
 
 #[test]
 fn repeats_add_up_and_the_first_gives_the_words() {
-    let copy = |message: &str, count, bytes| Finding {
-        message: message.into(),
-        count,
-        bytes,
-        ..finding(Rule::Transfer, "table", &[("a.c", 4)])
+    let both = |rule| {
+        [("early", 2, 1000), ("late", 3, 1500)].map(|(message, count, bytes)| Finding {
+            message: message.into(),
+            count,
+            bytes,
+            ..finding(rule, "table", &[("a.c", 4)])
+        })
     };
-    let text = text(&report([copy("early", 2, 1000), copy("late", 3, 1500)]));
-    assert_holds(&text, "note[transfer]: early");
+    let text = text(&report(both(Rule::Leak)));
+    assert_holds(&text, "note[leak]: early");
     assert_holds(&text, "seen 5 times, with 2,500 bytes in all");
     assert!(text.ends_with("devrt: the check found no errors and 1 note"));
+    // One item can be wasted in several ways, each with its own cure.
+    assert_eq!(results(&report(both(Rule::Transfer))).len(), 2);
 }
 
 #[test]
