@@ -21,10 +21,10 @@ pub struct Clocks {
     group_floors: [Time; MOST_GROUPS],
     /// What all threads know besides.
     common: View,
-    /// What other blocks had released to threads that have since met others. A fence by any thread
+    /// What had been released to threads that have since met others. A fence by any thread
     /// acquires it: CUDA's usual reduction has one thread count the blocks, and then all fence.
-    offered: View,
-    /// The groups in which a thread has been offered something by another block.
+    offered: Scoped<View>,
+    /// The groups in which a thread has been offered something.
     offered_groups: u32,
     thread_count: usize,
     /// Empty until one is needed.
@@ -135,7 +135,8 @@ impl Clocks {
     fn pass_on_offers(&mut self, groups: u32) {
         for group in members((self.offered_groups & groups).into()) {
             for thread in self.threads.iter().skip(group * GROUP).take(GROUP) {
-                self.offered.join(&thread.offered.device);
+                self.offered.block.join(&thread.offered.block);
+                self.offered.device.join(&thread.offered.device);
             }
         }
         self.offered_groups &= !groups;
@@ -257,8 +258,9 @@ impl Clocks {
                 let mut news = std::mem::take(&mut offered.block);
                 if scope > Scope::Block {
                     news.join(&std::mem::take(&mut offered.device));
-                    news.join(&self.offered);
+                    news.join(&self.offered.device);
                 }
+                news.join(&self.offered.block);
                 self.learn(thread, &news);
             }
             if releases(order) {
@@ -281,6 +283,7 @@ impl Clocks {
             self.learn(thread, views.block);
         } else {
             self.thread(thread).offered.block.join(views.block);
+            self.offered_groups |= 1 << (thread / GROUP);
         }
         if acquires(order) && scope > Scope::Block {
             self.learn(thread, views.device);
