@@ -14,6 +14,7 @@ mod order;
 mod race;
 mod sections;
 mod stale_host;
+mod sync;
 mod unwritten;
 
 pub use checker::{Checker, DeviceBytes, Sink};

@@ -31,9 +31,7 @@ mod window;
 use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{
-    Arc, Mutex, MutexGuard, OnceLock, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard,
-};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 use devrt_hooks::Preloaded;
 use devrt_hooks::directive::Directives;
@@ -47,6 +45,7 @@ use self::table::Table;
 use self::tally::Tally;
 use self::transfer::Transfers;
 use crate::checker::{DeviceBytes, Sink};
+use crate::sync::lock;
 
 pub use label::{Mapped, name_of};
 pub use watcher::{Direction, HostCopy, KernelWrites, Watcher};
@@ -155,8 +154,4 @@ impl Mappings {
             self.deferred.unmapped(mapping.contents.bytes);
         }
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

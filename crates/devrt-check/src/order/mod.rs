@@ -17,7 +17,7 @@ mod tasks;
 
 use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::ops::Range;
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 
 use devrt_emulator::observe::{Copied, Launched};
 use devrt_emulator::{Extent, KernelObserver, Observer, Origin};
@@ -35,6 +35,7 @@ use self::request::Upcoming;
 use self::tasks::Tasks;
 use crate::checker::Sink;
 use crate::mappings::Mappings;
+use crate::sync::lock;
 
 pub struct Order {
     sink: Arc<dyn Sink>,
@@ -356,10 +357,6 @@ impl directive::Listener for Order {
         };
         self.compare(state, step);
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn overlap(a: &Range<u64>, b: &Range<u64>) -> bool {

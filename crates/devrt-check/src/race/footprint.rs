@@ -4,7 +4,8 @@ use devrt_emulator::observe::Accessed;
 use devrt_simt::Access;
 
 use super::clocks::members;
-use super::record::{Bytes, CHUNK, Threads, bytes};
+use super::record::{Bytes, CHUNK, Record, Stamp, Threads, bytes};
+use super::view::Time;
 
 #[derive(Clone, Copy)]
 pub struct Footprint {
@@ -43,10 +44,29 @@ impl Footprint {
         }
     }
 
+    /// Calls `visit` with an address in each chunk, and the record for it.
+    #[inline(always)]
+    pub fn each_record(self, stamp: Stamp, time: Time, mut visit: impl FnMut(u64, Record)) {
+        self.each_chunk(
+            #[inline(always)]
+            |address, bytes, threads| {
+                visit(
+                    address,
+                    Record {
+                        bytes,
+                        stamp,
+                        time,
+                        threads,
+                    },
+                )
+            },
+        )
+    }
+
     /// Calls `visit` with an address in each chunk, the bytes there and their threads. A chunk may
     /// come more than once.
     #[inline(always)]
-    pub fn each_chunk(self, mut visit: impl FnMut(u64, Bytes, Threads)) {
+    fn each_chunk(self, mut visit: impl FnMut(u64, Bytes, Threads)) {
         let (start, step, thread) = (self.start, self.step, usize::from(self.thread));
         let last = self.lanes.ilog2() as usize;
         let address = |lane: usize| start.wrapping_add(step.wrapping_mul(lane as u64));

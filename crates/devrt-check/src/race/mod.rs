@@ -38,7 +38,7 @@ mod view;
 mod weak;
 
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use devrt_emulator::observe::{Copied, Launched};
 use devrt_emulator::{Extent, KernelObserver, MemoryKind, Observer};
@@ -54,6 +54,7 @@ use self::view::View;
 use crate::checker::Sink;
 use crate::mappings::Mappings;
 use crate::order::Order;
+use crate::sync::lock;
 
 /// The most device memory at one time. The checkers' shadows may take ten times as much.
 const MOST_BYTES: u64 = 4 << 30;
@@ -70,10 +71,6 @@ pub struct Races {
     released: Mutex<Map<View>>,
     /// The addresses of OpenMP's locks in global memory.
     team_locks: Mutex<Map<()>>,
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Races {

@@ -8,7 +8,7 @@
 use std::sync::Arc;
 
 use super::footprint::Footprint;
-use super::record::{Bytes, Record, Stamp};
+use super::record::{Record, Stamp};
 use super::shadow::Shadow;
 use super::view::Time;
 
@@ -64,19 +64,8 @@ impl Reads {
 
     /// Calls `visit` with an address in each chunk, and the record for it.
     pub fn each_record(&self, mut visit: impl FnMut(u64, Record)) {
-        let (stamp, time) = (self.stamp, self.time);
         for turn in 0..self.count {
-            self.at(turn).each_chunk(|address, bytes: Bytes, threads| {
-                visit(
-                    address,
-                    Record {
-                        bytes,
-                        stamp,
-                        time,
-                        threads,
-                    },
-                )
-            });
+            self.at(turn).each_record(self.stamp, self.time, &mut visit);
         }
     }
 }

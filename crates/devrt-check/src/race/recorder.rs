@@ -90,13 +90,7 @@ impl<'r> Recorder<'r> {
         let mut judge = InLaunch::new(launch, clocks, block.habits, &mut self.reporter);
         judge.is_repeated_by_all = is_repeated_by_all(launch, clocks, event);
         Footprint::each_of(event, |footprint| {
-            footprint.each_chunk(|address, bytes, threads| {
-                let record = Record {
-                    bytes,
-                    stamp,
-                    time,
-                    threads,
-                };
+            footprint.each_record(stamp, time, |address, record| {
                 let mut judge = judge.at(Memory::Shared(name), address);
                 block.shared.history(address).add(record, &mut judge);
             })
@@ -199,20 +193,11 @@ impl<'a, 'r> InLaunch<'a, 'r> {
     fn enter_all(&mut self, shadow: &Shadow, stamp: Stamp, footprint: Footprint) {
         let time = self.clocks.now;
         shadow.fetch_beyond(footprint.start);
-        footprint.each_chunk(
+        footprint.each_record(
+            stamp,
+            time,
             #[inline(always)]
-            |address, bytes, threads| {
-                self.enter(
-                    shadow,
-                    address,
-                    Record {
-                        bytes,
-                        stamp,
-                        time,
-                        threads,
-                    },
-                )
-            },
+            |address, record| self.enter(shadow, address, record),
         );
     }
 

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::fs::File;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use devrt_emulator::demangled;
 use devrt_finding::HostCode;
@@ -13,6 +13,7 @@ use gimli::{DwarfSections, EndianSlice, LittleEndian, SectionId};
 use object::{Object, ObjectSection, ObjectSymbol, ReadCache, SymbolKind};
 
 use super::locals::{self, Local};
+use crate::sync::lock;
 
 #[derive(Default)]
 pub struct Files {
@@ -84,8 +85,4 @@ fn tables_in(file: &Elf) -> Option<DwarfSections<Vec<u8>>> {
         None => Ok(Vec::new()),
     };
     DwarfSections::load(load).ok()
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
