@@ -12,6 +12,7 @@ use devrt_llvm::{Builder, Linkage, Module, Opcode};
 use crate::report;
 use crate::shapes::address::uses;
 use crate::shapes::kernel::Kernel;
+use crate::shapes::runtime::Entry;
 use crate::shapes::{region, runtime, target};
 
 const SWITCH: &str = "__devrt_GUARDED_WRITES_WAIT";
@@ -54,7 +55,7 @@ pub fn cure(module: &Module) {
 /// Clang makes the same call for `critical`. That may be in a bare kernel, of which the runtime
 /// cannot tell that it is not converted.
 fn spare_critical_sections(module: &Module) {
-    for mask in runtime::calls_of(module, &["__kmpc_warp_active_thread_mask"]) {
+    for mask in runtime::calls_of(module, &[Entry::ActiveLanes.name()]) {
         let next = mask.next().and_then(|next| next.as_call());
         if let Some(call) = next.filter(|call| call.callee_name() == THREAD_NUMBER) {
             call.replace_uses(target::thread(&Builder::before(call.instruction())));

@@ -13,6 +13,7 @@ mod recursive_locals;
 mod reduction_copies;
 pub mod reduction_records;
 mod scan;
+mod sequential_calls;
 mod sequential_copies;
 mod shared_locals;
 mod split_barriers;
@@ -52,6 +53,7 @@ pub fn before_optimising(module: &Module) {
     recursive_locals::cure(module, Scope::File);
     argument_memory::cure(module);
     sequential_copies::cure(module, Scope::File);
+    sequential_calls::cure(module);
 }
 
 /// This prepares for the back end, which runs next or in the link.

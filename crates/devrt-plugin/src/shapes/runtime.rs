@@ -18,6 +18,9 @@ pub enum Entry {
     BlockBarrier,
     /// They may wait at different ones.
     DivergentBarrier,
+    ActiveLanes,
+    /// The lanes of a mask wait for each other.
+    SyncLanes,
     BlockSize,
     GridSize,
     Shuffle32,
@@ -33,11 +36,13 @@ pub enum Entry {
 
 impl Entry {
     /// The others are called only where the link brings the runtime.
-    pub const IMPORTABLE: [Self; 16] = [
+    pub const IMPORTABLE: [Self; 18] = [
         Self::AllocateLocal,
         Self::FreeLocal,
         Self::BlockBarrier,
         Self::DivergentBarrier,
+        Self::ActiveLanes,
+        Self::SyncLanes,
         Self::BlockSize,
         Self::GridSize,
         Self::Shuffle32,
@@ -58,6 +63,8 @@ impl Entry {
             Self::FreeLocal => FREE_LOCAL,
             Self::BlockBarrier => "ompx_sync_block_acq_rel",
             Self::DivergentBarrier => "ompx_sync_block_divergent",
+            Self::ActiveLanes => "__kmpc_warp_active_thread_mask",
+            Self::SyncLanes => "__kmpc_syncwarp",
             Self::BlockSize => "ompx_block_dim",
             Self::GridSize => "ompx_grid_dim",
             Self::Shuffle32 => "ompx_shfl_down_sync_i",
@@ -107,6 +114,8 @@ impl Entry {
             Self::FreeLocal => void.function(&[pointer, long]),
             Self::BlockBarrier => void.function(&[]),
             Self::DivergentBarrier => void.function(&[word]),
+            Self::ActiveLanes => long.function(&[]),
+            Self::SyncLanes => void.function(&[long]),
             Self::BlockSize | Self::GridSize => word.function(&[word]),
             Self::Shuffle32 => word.function(&[long, word, word, word]),
             Self::Shuffle64 => long.function(&[long, long, word, word]),
