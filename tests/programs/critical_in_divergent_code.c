@@ -1,4 +1,6 @@
 // Only some threads of a warp enter a critical section, from a dynamic loop or another section.
+// upstream: a thread enters `critical` once the lock is taken, by whichever thread
+// upstream-finds: O0,O2,Lto two threads use
 #include "check.h"
 
 enum { N = 90 };

@@ -1,5 +1,7 @@
 // Each region of a flat kernel starts afresh, whatever the one before has done in the runtime.
 // rewrite: starts the runtime for what they call
+// upstream: the warps of a dynamic loop race to set up and free its state
+// upstream-fails: O0 is through a null pointer
 #include "check.h"
 
 enum { TEAMS = 3, ROUNDS = 11, N = 300 };

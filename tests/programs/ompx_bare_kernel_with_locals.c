@@ -3,6 +3,7 @@
 // flags: -fopenmp-extensions
 // upstream: in a bare kernel, it takes locals from a stack that nothing has set up
 // upstream-fails: O0 got 24, want 0
+// upstream-finds: O2,Lto SharedMemorySmartStack` is read before
 #include "check.h"
 #include <ompx.h>
 

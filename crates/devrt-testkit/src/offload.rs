@@ -387,7 +387,8 @@ impl Workshop {
         let stats = folder.path().join("stats.json");
         let mut run = self.devrt();
         let seconds = match program.config.runtime {
-            Runtime::Upstream => UPSTREAM_TIMEOUT_SECONDS,
+            // Only a program that has ended is run again with options.
+            Runtime::Upstream if options.is_empty() => UPSTREAM_TIMEOUT_SECONDS,
             _ => TIMEOUT_SECONDS,
         };
         run.args(["run", "--device", "emulator", "--timeout", seconds]);

@@ -26,6 +26,7 @@
 //! | `// without-lto: FILE` | It is built with LTO alone, but for this file |
 //! | `// upstream: TEXT` | Why it fails on LLVM 22's own runtime although it links |
 //! | `// upstream-fails: O0,O2,Lto TEXT` | At these levels it must fail there, saying this. At others it must pass |
+//! | `// upstream-finds: O0,O2,Lto TEXT` | At these levels it passes there by luck, and `--check` may say this |
 
 use std::ffi::OsString;
 use std::fs;
@@ -99,6 +100,7 @@ pub struct Program {
     pub mentions: Vec<String>,
     pub stops: Option<String>,
     upstream_failures: Vec<AtLevels>,
+    upstream_findings: Vec<AtLevels>,
     warnings: Vec<AtLevels>,
     ignores: Vec<String>,
     is_for_lockstep: bool,
@@ -178,6 +180,7 @@ impl Program {
                 "without-lto" => program.without_lto = Some(value.into()),
                 "upstream" => {}
                 "upstream-fails" => program.upstream_failures.push(AtLevels::parse(value)?),
+                "upstream-finds" => program.upstream_findings.push(AtLevels::parse(value)?),
                 prose if prose.contains(' ') => {}
                 _ => return Err(format!("unknown header line `{key}: {value}`").into()),
             }
@@ -210,6 +213,11 @@ impl Program {
     /// What the program's failure on LLVM 22's runtime says, if it fails at this level.
     pub fn upstream_failure(&self, level: Optimisation) -> Option<&str> {
         AtLevels::texts(&self.upstream_failures, level).next()
+    }
+
+    /// Whether a failure under `--check` names a known fault of LLVM 22's runtime.
+    pub fn is_upstream_finding(&self, level: Optimisation, failure: &str) -> bool {
+        AtLevels::texts(&self.upstream_findings, level).any(|text| failure.contains(text))
     }
 
     /// Whether it passes only because the emulator is not a card.

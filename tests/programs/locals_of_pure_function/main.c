@@ -2,6 +2,7 @@
 // kernel, gives back the memory of its local array.
 // upstream: without LTO, each file has its own copy of the state that holds locals
 // upstream-fails: O2 want 18
+// upstream-finds: O0 SharedMemorySmartStack` is read before
 #include "../check.h"
 
 __attribute__((pure)) int weight(int row);

@@ -167,7 +167,7 @@ fn check_on_upstream(
     let was_linked = built.is_ok();
     let outcome = built.and_then(|built| program.run(&WORKSHOP, &built, SEEDS[0]).map(|()| built));
     match (outcome, program.upstream_failure(config.optimisation)) {
-        (outcome, None) => run_checked(program, &outcome?, checked),
+        (outcome, None) => run_checked_on_upstream(program, &outcome?, checked),
         (Ok(_), Some(text)) => Err(format!("it passes, but should fail with `{text}`")),
         (Err(failure), Some(text)) if !failure.contains(text) => {
             Err(format!("it should fail with `{text}`, not with\n{failure}"))
@@ -175,4 +175,20 @@ fn check_on_upstream(
         _ if was_linked => check(program, config.runtime(Runtime::Ours), &SEEDS[..1], &[]),
         _ => Ok(()),
     }
+}
+
+/// LLVM's runtime has races, which other seeds bring out. `--check` is not to blame for a run that
+/// fails without it too.
+fn run_checked_on_upstream(
+    program: &Program,
+    built: &Executable,
+    seeds: &[Option<u64>],
+) -> Result<(), Failure> {
+    seeds.iter().try_for_each(|&seed| {
+        program.check(&WORKSHOP, built, seed).or_else(|failure| {
+            let is_real = program.is_upstream_finding(built.config.optimisation, &failure)
+                || seed.is_some_and(|seed| program.run(&WORKSHOP, built, seed).is_err());
+            is_real.then_some(()).ok_or(failure)
+        })
+    })
 }
