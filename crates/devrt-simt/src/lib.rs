@@ -31,8 +31,8 @@ pub use builder::Builder;
 pub use collective::{Collective, MAX_LANES, Reduction};
 pub use number::{Format, Integer, Line, POISON, Round, Scalar, low_bits};
 pub use operation::{
-    Apply, Arithmetic, Comparison, Elementary, LaneFunction, LineRule, Number, Operation, Test,
-    Undefined,
+    Apply, Arithmetic, Comparison, Elementary, Ieee, LaneFunction, LineRule, Number, Operation,
+    Test, Undefined,
 };
 pub use passes::optimise;
 pub use program::{

@@ -281,6 +281,9 @@ impl Display for Operation {
             Float(arithmetic, format, round) => {
                 write!(f, "{}{}", words((arithmetic, format)), rounding(round))
             }
+            Ieee(function, format, round) => {
+                write!(f, "ieee.{}{}", words((function, format)), rounding(round))
+            }
             Elementary(function, format) => f.write_str(&words((function, format))),
             FloatToInteger { from, to, round } => {
                 write!(f, "convert.{}.to.{to}{}", words(from), rounding(round))

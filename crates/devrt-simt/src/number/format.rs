@@ -3,8 +3,8 @@
 //! This is the slow and general way. `f32` and `f64` rounded to nearest use the host's arithmetic.
 
 use half::{bf16, f16};
-use rustc_apfloat::ieee::{BFloat, Double, Half, Single};
-use rustc_apfloat::{Float, FloatConvert, Round};
+use rustc_apfloat::ieee::{BFloat, Double, Half, Quad, Single};
+use rustc_apfloat::{Float, FloatConvert, Round, Status};
 
 use super::scalar::{Scalar, low_bits};
 
@@ -91,6 +91,46 @@ impl Format {
         self.magnitude(bits) > self.infinity()
     }
 
+    #[inline]
+    pub fn fraction_width(self) -> u32 {
+        self.infinity().trailing_zeros()
+    }
+
+    /// As it is stored, with its bias.
+    #[inline]
+    pub fn exponent(self, bits: u64) -> i64 {
+        ((bits & self.infinity()) >> self.fraction_width()) as i64
+    }
+
+    #[inline]
+    pub fn bias(self) -> i64 {
+        self.exponent(self.one())
+    }
+
+    /// The bit that a signalling NaN lacks.
+    #[inline]
+    pub fn quiet_bit(self) -> u64 {
+        1 << (self.fraction_width() - 1)
+    }
+
+    /// The negative quiet NaN.
+    #[inline]
+    pub fn invalid(self) -> u64 {
+        self.sign_bit() | self.infinity() | self.quiet_bit()
+    }
+
+    /// In the place of a `result` that is a NaN, gives the first NaN of `inputs`, made quiet.
+    #[inline]
+    pub fn passing_nan(self, inputs: &[u64], result: u64) -> u64 {
+        if !self.is_nan(result) {
+            return result;
+        }
+        let first = inputs.iter().find(|&&input| self.is_nan(input));
+        first.map_or(self.invalid(), |nan| {
+            nan & low_bits(self.width()) | self.quiet_bit()
+        })
+    }
+
     /// Only double precision keeps the payload of a NaN.
     fn canonical(self, bits: u64) -> u64 {
         if self != Self::F64 && self.is_nan(bits) {
@@ -158,6 +198,23 @@ impl Format {
             .unwrap_or_else(|| soft!(self, F => read::<F>(a).mul_add_r(read(b), read(c), round)))
     }
 
+    /// `(a * b + c) * 2^power`, rounded once.
+    pub fn scaled_fused(self, inputs: [u64; 3], power: i32, round: Round) -> u64 {
+        let [a, b, c]: [Quad; 3] = inputs.map(|bits| {
+            read::<Double>(self.widen(bits).bits())
+                .convert(&mut false)
+                .value
+        });
+        // Rounding to odd in a far wider format loses nothing that the last rounding needs.
+        let cut = a.mul_add_r(b, c, Round::TowardZero);
+        let sum = match cut.status.contains(Status::INEXACT) {
+            true => Quad::from_bits(cut.value.to_bits() | 1),
+            false => a.mul_add_r(b, c, round).value,
+        };
+        let scaled = sum.scalbn(power.clamp(-5000, 5000));
+        soft!(self, F => FloatConvert::<F>::convert_r(scaled, round, &mut false))
+    }
+
     pub fn divide(self, a: u64, b: u64, round: Round) -> u64 {
         soft!(self, F => read::<F>(a).div_r(read(b), round))
     }
@@ -176,6 +233,27 @@ impl Format {
             _ => bits,
         }
     }
+}
+
+/// `power` is that of a normal double.
+#[inline(always)]
+pub fn power_of_two(power: i64) -> f64 {
+    f64::from_bits(((power + 1023) as u64) << 52)
+}
+
+/// C's `ldexp`, without a branch. A step down stops 53 bits short, so that only the last rounds.
+#[inline(always)]
+pub fn scale_double(mut x: f64, power: i32) -> f64 {
+    let mut power = i64::from(power);
+    for _ in 0..2 {
+        let step = match power {
+            1024.. => 1023,
+            ..-1022 => -1022 + 53,
+            _ => 0,
+        };
+        (x, power) = (x * power_of_two(step), power - step);
+    }
+    x * power_of_two(power.clamp(-1022, 1023))
 }
 
 /// A single-precision `fma` with directed rounding, which `expf` uses, for the ordinary cases.

@@ -5,7 +5,7 @@ mod integer;
 mod line;
 mod scalar;
 
-pub use format::Format;
+pub use format::{Format, power_of_two, scale_double};
 pub use integer::Integer;
 pub use line::Line;
 pub use rustc_apfloat::Round;

@@ -86,3 +86,17 @@ pub fn permute(low: u64, high: u64, selector: u64) -> u64 {
     };
     u32::from_le_bytes([0, 4, 8, 12].map(|shift| pick(selector >> shift))).into()
 }
+
+#[inline(always)]
+pub fn pick(low: u64, high: u64, selector: u64) -> u64 {
+    let bytes = high << 32 | low & LOW_WORD;
+    let pick = |shift: u32| {
+        let byte = match selector >> shift & 0xff {
+            index @ 0..8 => bytes >> (index * 8),
+            index @ 8..12 => (bytes >> (index % 4 * 16 + 15) & 1).wrapping_neg(),
+            index => (index != 12).bits(),
+        };
+        (byte & 0xff) << shift
+    };
+    pick(0) | pick(8) | pick(16) | pick(24)
+}

@@ -5,7 +5,7 @@ use super::apply::Apply;
 use super::integer::{extender, low_word};
 use crate::number::{Format, Integer, Round, Scalar};
 
-const NEAREST: Round = Round::NearestTiesToEven;
+pub const NEAREST: Round = Round::NearestTiesToEven;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Arithmetic {
@@ -112,8 +112,8 @@ pub fn extreme<A: Apply>(format: Format, greater: bool, keeps_nan: bool, to: A) 
     )
 }
 
-#[inline]
-fn to_whole(x: f64, round: Round) -> f64 {
+#[inline(always)]
+pub fn to_whole(x: f64, round: Round) -> f64 {
     match round {
         Round::NearestTiesToEven => x.round_ties_even(),
         Round::NearestTiesToAway => x.round(),
@@ -128,7 +128,17 @@ pub fn to_integer<A: Apply>(from: Format, int: Integer, round: Round, to: A) -> 
         true => for_nan,
         false => (low_word(x.trunc().clamp(i32::MIN.into(), i32::MAX.into())) as i32).bits(),
     };
+    let cast_unsigned = |x: f64, for_nan: u64| match x.is_nan() {
+        true => for_nan,
+        false => low_word(x.trunc().clamp(0.0, u32::MAX.into())).into(),
+    };
     match (from, int, round) {
+        (Format::F32, Integer::U32, Round::TowardZero) => {
+            to.simple(move |[a, b]| cast_unsigned(f32::read(a).into(), b))
+        }
+        (Format::F64, Integer::U32, Round::TowardZero) => {
+            to.simple(move |[a, b]| cast_unsigned(f64::read(a), b))
+        }
         (Format::F32, Integer::S32, Round::TowardZero) => {
             to.simple(move |[a, b]| cast(f32::read(a).into(), b))
         }

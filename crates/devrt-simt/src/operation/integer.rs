@@ -54,6 +54,13 @@ pub fn multiply_high<A: Apply>(int: Integer, to: A) -> A::Output {
 
 /// `sign` is 1 for a sum and -1 for a difference.
 pub fn carry<A: Apply>(int: Integer, sign: i128, to: A) -> A::Output {
+    if int.width() == 32 {
+        let word = move |[a, b, c]: [u64; 3]| {
+            let (a, b) = (i64::from(a as u32), i64::from(b as u32) + (c & 1) as i64);
+            (if sign > 0 { a + b } else { a - b }) as u64 >> 32 & 1
+        };
+        return to.simple_on_lines(word, lines::carry(Integer::U32, word));
+    }
     let read = move |bits: u64| i128::from(bits & int.mask());
     to.complex(move |[a, b, c]| {
         ((read(a) + sign * (read(b) + i128::from(c & 1))) >> int.width()) as u64 & 1

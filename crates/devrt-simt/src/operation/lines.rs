@@ -47,6 +47,22 @@ pub fn or([a, b]: [Line; 2]) -> Option<Line> {
     (bits & line.varying_bits()? == 0).then_some(Line::new(line.first | bits, line.step))
 }
 
+#[inline(always)]
+pub fn join([low, high]: [Line; 2]) -> Option<Line> {
+    Some(low.extended(Integer::U32)?.plus(high.times(1 << 32)))
+}
+
+/// For a carry or a borrow. Its exact sum is a line, so if its ends give the same, all lanes do.
+#[inline(always)]
+pub fn carry(int: Integer, function: impl LaneFunction<3>) -> impl LineRule<3> {
+    #[inline(always)]
+    move |[a, b, c]: [Line; 3]| {
+        let (c, _, _) = (c.as_uniform()?, a.ranks(int)?, b.ranks(int)?);
+        let first = function([a.first, b.first, c]);
+        (first == function([a.last(), b.last(), c])).then_some(Line::uniform(first))
+    }
+}
+
 /// Whether they are sure to differ in every lane. `int` is unsigned.
 #[inline(always)]
 pub fn differ(int: Integer, a: Line, b: Line) -> bool {

@@ -4,13 +4,17 @@ mod apply;
 mod bits;
 mod compare;
 mod float;
+mod ieee;
 mod integer;
 mod lines;
+mod quotient;
+mod turns;
 mod undefined;
 
 pub use apply::{Apply, LaneFunction, LineRule};
 pub use compare::{Comparison, Number, Test};
 pub use float::{Arithmetic, Elementary};
+pub use ieee::Ieee;
 pub use undefined::Undefined;
 
 use crate::number::{Format, Integer, Line, Round, Scalar, low_bits};
@@ -74,8 +78,14 @@ pub enum Operation {
     /// Four of the eight bytes of the words `a` and `b`, each chosen by four bits of `c`. The
     /// highest of those asks for the byte's sign instead.
     PermuteBytes,
+    /// The same with a byte of `c` for each. From 8 to 11 it asks for the sign of one of the four
+    /// pairs of bytes, 12 gives zeros, and any more ones.
+    PickBytes,
 
+    /// Below double precision, this and the rest but [`Self::Ieee`] have only one NaN.
     Float(Arithmetic, Format, Round),
+    /// The format is that of the result, if that is a number, and of the inputs.
+    Ieee(Ieee, Format, Round),
     /// Correctly rounded to nearest.
     Elementary(Elementary, Format),
     /// The same on the upper 32 bits of a double alone.
@@ -178,10 +188,12 @@ impl Operation {
                 let field = bits::shift_left(low_bits(length as u32), start);
                 whole & !field | bits::shift_left(part, start) & field
             }),
-            Self::JoinWords => to.simple(|[a, b]| b << 32 | a & low_bits(32)),
+            Self::JoinWords => to.simple_on_lines(|[a, b]| b << 32 | a & low_bits(32), lines::join),
             Self::PermuteBytes => to.complex(|[a, b, c]| bits::permute(a, b, c)),
+            Self::PickBytes => to.simple(|[a, b, c]| bits::pick(a, b, c)),
 
             Self::Float(arithmetic, format, round) => arithmetic.apply(format, round, to),
+            Self::Ieee(function, format, round) => function.apply(format, round, to),
             Self::Elementary(elementary, format) => {
                 let function = elementary.function();
                 to.complex(move |[a]| format.nearest(function(format.widen(a))))

@@ -107,15 +107,18 @@ impl Operation {
     pub fn steering_inputs(self, undefined: [Undefined; 4]) -> [bool; 4] {
         let [a, b, c, _] = undefined.map(|input| input.bits != 0);
         match self {
-            Self::Copy | Self::Extend(_) | Self::Not | Self::JoinWords | Self::Float(..) => {
-                [false; 4]
-            }
+            Self::Copy
+            | Self::Extend(_)
+            | Self::Not
+            | Self::JoinWords
+            | Self::Float(..)
+            | Self::Ieee(..) => [false; 4],
             Self::And | Self::Or | Self::Xor => [b, a, false, false],
             Self::Select => [c, c, true, false],
             Self::ShiftLeft | Self::ShiftRight(_) | Self::ExtractField(_) => {
                 [false, true, true, false]
             }
-            Self::InsertField | Self::PermuteBytes => [false, false, true, true],
+            Self::InsertField | Self::PermuteBytes | Self::PickBytes => [false, false, true, true],
             _ => [true; 4],
         }
     }
@@ -164,7 +167,11 @@ impl Operation {
 
             Self::ShiftLeft | Self::ShiftRight(_) if is_steered_blindly(&[b]) => Undefined::ALL,
             Self::ExtractField(_) if is_steered_blindly(&[b, c]) => Undefined::ALL,
-            Self::InsertField | Self::PermuteBytes if is_steered_blindly(&[c, d]) => Undefined::ALL,
+            Self::InsertField | Self::PermuteBytes | Self::PickBytes
+                if is_steered_blindly(&[c, d]) =>
+            {
+                Undefined::ALL
+            }
             Self::ShiftLeft => shifted_left(a.undefined, b.value),
             Self::ShiftRight(int) | Self::ExtractField(int) => {
                 let kept = match self {
@@ -180,6 +187,7 @@ impl Operation {
                 moved_by(self).computing(field & unaligned(c.value))
             }
             Self::JoinWords | Self::PermuteBytes => moved_by(self),
+            Self::PickBytes => moved_by(self).within(!self.evaluate([0, 0, c.value, 0])),
 
             Self::AddSaturating(int)
             | Self::SubtractSaturating(int)
@@ -196,6 +204,10 @@ impl Operation {
             | Self::FindHighest(int)
             | Self::IntegerToFloat { from: int, .. } => any_within(int.mask()),
             Self::FindNth | Self::RoughDivide => any_within(LOW_WORD),
+            Self::Ieee(function, format, _) => {
+                let mut read = inputs.iter().zip(function.bits_read(format));
+                Undefined::all_if(read.any(|(input, mask)| input.is_undefined(mask)))
+            }
             Self::UpperWord(_) => any_within(!LOW_WORD),
             Self::Float(_, format, _)
             | Self::Elementary(_, format)

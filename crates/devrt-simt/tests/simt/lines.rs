@@ -55,7 +55,10 @@ fn awkward_line(random: &mut Rng) -> Line {
 #[test]
 fn a_rule_gives_what_each_lane_would() {
     use Operation::*;
-    let mut operations = vec![Copy, Select, Add, Subtract, Not, And, Or, ShiftLeft];
+    let mut operations = vec![
+        Copy, Select, Add, Subtract, Not, And, Or, ShiftLeft, JoinWords,
+    ];
+    operations.extend([Carry(Integer::U32), Borrow(Integer::U32)]);
     for int in [16, 32, 64]
         .into_iter()
         .flat_map(|width| [false, true].map(|signed| Integer::new(width, signed)))

@@ -60,6 +60,7 @@ fn defined_bits_depend_on_no_undefined_ones() {
         InsertField,
         JoinWords,
         PermuteBytes,
+        PickBytes,
     ];
     let mut operations = Vec::from(any_width.map(|operation| (operation, u64::MAX)));
     for int in [
