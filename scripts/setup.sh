@@ -148,6 +148,7 @@ part_test() {
   once llvm-source-15 unpack_llvm_source 15
   once cuda-12 cuda_12
   once clang-23 conda_install clang=23 clangxx=23 llvm-openmp=23
+  once rocm-device-libs conda_install rocm-device-libs=6.4.3
   nightly_rust
   pinned ruff 0.17.8
   pinned mypy 2.5.0
