@@ -29,12 +29,12 @@ use crate::parts::part;
 /// What went wrong, with the command and what it printed.
 pub type Failure = String;
 
-/// The architecture that the emulator runs; the AMD ones are only linked.
+/// The architecture that most tests use.
 pub const NVIDIA: &str = "sm_80";
 /// One whose lanes run in lockstep.
 pub const NVIDIA_IN_LOCKSTEP: &str = "sm_60";
-/// One architecture with waves of 64 lanes and one with 32.
-pub const AMD: [&str; 2] = ["gfx90a", "gfx1100"];
+/// The AMD cards that the emulator has. The second has waves of 32 lanes, the others of 64.
+pub const AMD: [&str; 3] = ["gfx90a", "gfx1100", "gfx942"];
 
 /// Ends a run that a fault has made endless; no correct test comes near it.
 const TIMEOUT_SECONDS: &str = "300";
@@ -121,7 +121,7 @@ pub struct Config {
 }
 
 impl Config {
-    /// Our release runtime, for the architecture that the emulator runs.
+    /// Our release runtime, for [`NVIDIA`].
     pub fn new(clang: Clang, optimisation: Optimisation) -> Self {
         Self {
             clang,
@@ -242,7 +242,7 @@ impl Workshop {
     }
 
     pub fn devrt(&self) -> Command {
-        Command::new(&self.devrt)
+        with_rocm(Command::new(&self.devrt))
     }
 
     pub fn temporary_folder(&self) -> TempDir {
@@ -269,7 +269,7 @@ impl Workshop {
     fn build_ours(&self, clang: Clang, runtime: Runtime) -> Result<PathBuf, Failure> {
         let folder = self.scratch.join(format!("{runtime:?}-{}", clang as u8));
         let mut build = self.devrt();
-        let architectures = [NVIDIA, NVIDIA_IN_LOCKSTEP, AMD[0], AMD[1]];
+        let architectures = [[NVIDIA, NVIDIA_IN_LOCKSTEP].as_slice(), &AMD].concat();
         build.args(["build", "--arch", &architectures.join(",")]);
         build.arg("--clang").arg(clang.program());
         build.arg("--cuda-path").arg(clang.cuda());
@@ -298,7 +298,7 @@ impl Workshop {
     /// A clang with every flag for `config`, still to be given its inputs and its output.
     pub fn clang(&self, config: Config) -> Result<Command, Failure> {
         let runtime = self.runtime_folder(config.clang, config.runtime)?;
-        let mut clang = Command::new(config.clang.program());
+        let mut clang = with_rocm(Command::new(config.clang.program()));
         clang.args(["-fopenmp", &format!("--offload-arch={}", config.arch)]);
         clang.args(config.optimisation.flags());
         // Line tables make the cubin carry its PTX, which is what the emulator runs.
@@ -419,18 +419,24 @@ impl Workshop {
     }
 }
 
+/// Lets clang find AMD's maths library.
+pub fn with_rocm(mut command: Command) -> Command {
+    let libraries = part("rocm-device-libs").join("lib/amdgcn/bitcode");
+    command.env("HIP_DEVICE_LIB_PATH", libraries);
+    command
+}
+
 fn use_upstream(clang: &mut Command, config: Config, folder: &Path) {
     const BITCODE: &str = "--libomptarget-nvptx-bc-path=";
     clang.arg(joined("--cuda-path=", config.clang.cuda()));
     match (config.clang, config.is_amd()) {
         (Clang::V19, false) => clang.arg(joined(BITCODE, folder)),
-        (Clang::V19, true) => clang.args(["-nogpulib", "-lomptarget.devicertl"]),
+        (Clang::V19, true) => clang.arg(joined("--libomptarget-amdgpu-bc-path=", folder)),
         (_, false) => clang
             .arg(joined(BITCODE, part("upstream-22")))
             .arg("-Xoffload-linker")
             .arg(joined("-L", folder.join("nvptx"))),
         (_, true) => clang
-            .args(["-nogpulib", "-Xoffload-linker", "-lompdevice"])
             .arg("-Xoffload-linker")
             .arg(joined("-L", folder.join("amdgpu"))),
     };
