@@ -73,7 +73,7 @@ fn in_lockstep() -> Vec<Config> {
 /// AMD code is always linked with LTO, so the levels differ less there. At -O0, clang 19's AMD
 /// back end crashes on many programs, with its own runtime too.
 fn linkable() -> Vec<Config> {
-    let [wave64, wave32] = AMD;
+    let [wave64, wave32, _] = AMD;
     vec![
         Config::new(Clang::V22, Optimisation::O2).arch(wave64),
         Config::new(Clang::V22, Optimisation::O0).arch(wave32),
