@@ -1,7 +1,7 @@
 //! A card as a value: its warps, its limits, its addresses, and how many blocks it holds at once.
 //!
 //! Invariant: each architecture stands for its largest common card, and the arithmetic is that of
-//! NVIDIA's `cuda_occupancy.h`.
+//! NVIDIA's `cuda_occupancy.h`, which serves AMD's cards too with other numbers.
 
 use crate::layout::Layout;
 
@@ -18,9 +18,11 @@ pub const BARRIERS: usize = 16;
 pub const MULTIPROCESSORS: u32 = 16;
 pub const THREADS_PER_MULTIPROCESSOR: u32 = 2048;
 
+/// Those that [`Card::amd`] knows.
+pub const AMD_ARCHITECTURES: [&str; 3] = ["gfx90a", "gfx942", "gfx1100"];
+
 /// A multiprocessor's registers are split evenly, and a warp has all of its own in one part.
 const REGISTER_FILES: u32 = 4;
-const REGISTERS_PER_GRANT: u32 = 256;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum WarpSize {
@@ -36,15 +38,20 @@ pub struct Card {
     pub warp_size: WarpSize,
     /// Whether a warp has one program counter, so that none of its lanes can wait for another.
     pub in_lockstep: bool,
+    /// Whether its programs are [wave code](devrt_simt::wave), as AMD's are.
+    pub runs_wave_code: bool,
     pub layout: Layout,
     pub max_grid: [u32; 3],
     pub max_block: [u32; 3],
-    /// 80 for `sm_80`.
+    /// 80 for `sm_80`, and 0x90a for `gfx90a`.
     pub capability: u32,
+    /// What holds whole blocks. On RDNA that is a pair of [compute units](Self::compute_units).
     pub multiprocessors: u32,
     pub threads_per_multiprocessor: u32,
     pub blocks_per_multiprocessor: u32,
     pub registers_per_multiprocessor: u32,
+    /// A thread's registers are granted in multiples of this, in a warp of 32 lanes.
+    pub register_unit: u32,
     pub shared_bytes_per_multiprocessor: u32,
     /// The most that a block may ask for, static and dynamic together.
     pub max_shared_bytes: u32,
@@ -102,10 +109,12 @@ impl Card {
         Self {
             warp_size: WarpSize::Lanes32,
             in_lockstep: capability < 70,
+            runs_wave_code: false,
             layout: Layout::default(),
             max_grid: MAX_GRID,
             max_block: MAX_BLOCK,
             registers_per_multiprocessor: REGISTERS_PER_MULTIPROCESSOR,
+            register_unit: 8,
             max_shared_bytes: if capability < 70 {
                 48 << 10
             } else {
@@ -119,6 +128,43 @@ impl Card {
             blocks_per_multiprocessor: blocks,
             shared_bytes_per_multiprocessor: shared_kib << 10,
         }
+    }
+
+    /// AMD's card of an architecture such as `gfx90a`, if it is one of [`AMD_ARCHITECTURES`].
+    pub fn amd(architecture: &str) -> Option<Self> {
+        use WarpSize::{Lanes32, Lanes64};
+        // The registers are those of one lane in one of the four files.
+        let (capability, warp_size, multiprocessors, registers, register_unit, shared_kib) =
+            match architecture {
+                "gfx90a" => (0x90a, Lanes64, 110, 512, 16, 64), // One half of an MI250X
+                "gfx942" => (0x942, Lanes64, 304, 512, 16, 64), // MI300X
+                "gfx1100" => (0x1100, Lanes32, 48, 1536, 24, 128), // W7900
+                _ => return None,
+            };
+        Some(Self {
+            warp_size,
+            in_lockstep: true,
+            runs_wave_code: true,
+            layout: Layout::default(),
+            max_grid: [u32::MAX; 3],
+            max_block: [MAX_BLOCK_THREADS; 3],
+            capability,
+            multiprocessors,
+            threads_per_multiprocessor: 2048,
+            blocks_per_multiprocessor: 32,
+            registers_per_multiprocessor: REGISTER_FILES * registers * warp_size as u32,
+            register_unit,
+            shared_bytes_per_multiprocessor: shared_kib << 10,
+            max_shared_bytes: 64 << 10,
+            system_shared_bytes: 0,
+            shared_unit: 512,
+        })
+    }
+
+    /// As AMD's driver counts them.
+    pub fn compute_units(&self) -> u32 {
+        let is_rdna = self.runs_wave_code && self.warp_size == WarpSize::Lanes32;
+        self.multiprocessors << u32::from(is_rdna)
     }
 
     #[inline]
@@ -157,10 +203,8 @@ impl Card {
     }
 
     fn warps_with(&self, registers: u32) -> u32 {
-        let grants = registers
-            .div_ceil(REGISTERS_PER_GRANT / self.lanes())
-            .max(1);
-        self.registers_per_multiprocessor / REGISTER_FILES / REGISTERS_PER_GRANT / grants
-            * REGISTER_FILES
+        let grant = self.register_unit.max(2) * WarpSize::Lanes32 as u32;
+        let grants = registers.div_ceil(grant / self.lanes()).max(1);
+        self.registers_per_multiprocessor / REGISTER_FILES / grant / grants * REGISTER_FILES
     }
 }

@@ -72,6 +72,8 @@ pub struct Place {
     pub listing: &'static str,
     /// The line of that listing.
     pub ptx_line: u32,
+    /// Whether that is the address of the instruction instead.
+    pub is_address: bool,
 }
 
 impl std::error::Error for Fault {}
@@ -128,11 +130,11 @@ impl fmt::Display for Place {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let function = demangled(&self.function);
         let Some((outermost, inlined)) = self.source.split_last() else {
-            return write!(
-                f,
-                "\n    at {} line {}, in {function}",
-                self.listing, self.ptx_line
-            );
+            let (listing, line) = (self.listing, self.ptx_line);
+            return match self.is_address {
+                true => write!(f, "\n    at {listing} address {line:#x}, in {function}"),
+                false => write!(f, "\n    at {listing} line {line}, in {function}"),
+            };
         };
         inlined
             .iter()

@@ -9,8 +9,10 @@ use crate::fault::Fault;
 pub struct Launch<'a> {
     pub grid: [u32; 3],
     pub block: [u32; 3],
+    /// Beyond [`Kernel::static_shared_bytes`](crate::Kernel::static_shared_bytes).
     pub dynamic_shared_bytes: u32,
-    /// Laid out as [`Kernel::parameters`](crate::Kernel::parameters) says.
+    /// Laid out as [`Kernel::parameters`](crate::Kernel::parameters) says. For wave code, the bytes
+    /// of a [`Dispatch`](devrt_simt::Dispatch).
     pub parameters: &'a [u8],
     /// When to stop with a [`FaultKind::Timeout`](crate::FaultKind::Timeout).
     pub deadline: Option<Instant>,

@@ -31,8 +31,8 @@ mod value;
 mod warning;
 
 pub use card::{
-    Card, Footprint, MAX_BLOCK, MAX_BLOCK_THREADS, MAX_GRID, MAX_SHARED_BYTES, MULTIPROCESSORS,
-    Model, REGISTERS_PER_MULTIPROCESSOR, THREADS_PER_MULTIPROCESSOR, WarpSize,
+    AMD_ARCHITECTURES, Card, Footprint, MAX_BLOCK, MAX_BLOCK_THREADS, MAX_GRID, MAX_SHARED_BYTES,
+    MULTIPROCESSORS, Model, REGISTERS_PER_MULTIPROCESSOR, THREADS_PER_MULTIPROCESSOR, WarpSize,
 };
 pub use device::{Device, Options};
 pub use extent::{Extent, MemoryKind, Origin, Region};

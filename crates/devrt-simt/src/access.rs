@@ -1,6 +1,7 @@
 //! What a load, a store or an atomic says about the memory that it uses.
 
 use crate::number::{Format, Integer, Round, Scalar};
+use crate::operation::Operation;
 
 /// One access by each active lane. A vector is one access, and is aligned as a whole.
 ///
@@ -12,7 +13,7 @@ pub struct Access {
     pub scale: Option<Scale>,
     /// The bytes of one element: 1, 2, 4 or 8, or 16 for an atomic.
     pub size: u8,
-    /// 1, 2, 4 or 8.
+    /// 1, 2, 4 or 8. In wave code, any number up to 8.
     pub elements: u8,
     /// Whether a load fills the rest of its register with the sign.
     pub signed: bool,
@@ -110,6 +111,7 @@ impl Access {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Update {
     Add,
+    Subtract,
     /// Wraps to zero after the operand.
     Increment,
     /// Wraps to the operand after zero.
@@ -125,6 +127,11 @@ pub enum Update {
     /// Adds both halves of an element that holds two numbers. In global memory, and only there,
     /// single precision flushes subnormal numbers.
     FloatAdd(Format),
+    /// The same, but nothing is flushed.
+    FloatAddUnflushed(Format),
+    /// With -0 below +0. One NaN gives the other number.
+    FloatMinimum(Format),
+    FloatMaximum(Format),
 }
 
 impl Update {
@@ -138,6 +145,7 @@ impl Update {
         let b = b & int.mask();
         let new = match self {
             Self::Add => old.wrapping_add(b),
+            Self::Subtract => old.wrapping_sub(b),
             Self::Increment if old >= b => 0,
             Self::Increment => old + 1,
             Self::Decrement if old == 0 || old > b => b,
@@ -150,12 +158,21 @@ impl Update {
             Self::Exchange => b,
             Self::CompareExchange if old == b => c,
             Self::CompareExchange => old,
-            Self::FloatAdd(Format::F64) => (f64::read(old) + f64::read(b)).bits(),
+            Self::FloatAdd(Format::F64) | Self::FloatAddUnflushed(Format::F64) => {
+                (f64::read(old) + f64::read(b)).bits()
+            }
+            Self::FloatAddUnflushed(Format::F32) => (f32::read(old) + f32::read(b)).bits(),
+            Self::FloatMinimum(format) | Self::FloatMaximum(format) => Operation::FloatExtreme {
+                format,
+                greater: matches!(self, Self::FloatMaximum(_)),
+                keeps_nan: false,
+            }
+            .evaluate([old, b, 0, 0]),
             Self::FloatAdd(format @ Format::F32) => {
                 let flush = |bits| if is_global { format.flush(bits) } else { bits };
                 flush((f32::read(flush(old)) + f32::read(flush(b))).bits())
             }
-            Self::FloatAdd(format) => {
+            Self::FloatAdd(format) | Self::FloatAddUnflushed(format) => {
                 let add = |a, b| format.add(a, b, Round::NearestTiesToEven);
                 add(old, b) | add(old >> 16, b >> 16) << 16
             }

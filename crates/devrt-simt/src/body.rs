@@ -8,6 +8,7 @@ use crate::access::{Access, Order, Scope, Space, Update};
 use crate::collective::Collective;
 use crate::operation::{Comparison, Operation};
 use crate::program::{FunctionId, Symbol};
+use crate::wave::{Lanes, RegisterFile};
 
 #[derive(Clone, Debug, Default)]
 pub struct Body {
@@ -26,6 +27,10 @@ pub struct Body {
     pub frame_bytes: u64,
     /// The same without that room.
     pub local_bytes: u64,
+    /// Only [wave code](crate::wave) has one.
+    pub file: Option<RegisterFile>,
+    /// In wave code: the temporaries that a load for the whole wave may write.
+    pub scalar_temporaries: Vec<Register>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -49,6 +54,8 @@ pub enum Constant {
     },
     /// The generic address of offset 0 in shared memory.
     SharedStart,
+    /// In wave code, that of offset 0 in a lane's own scratch.
+    ScratchStart,
     /// The generic address of the kernel's parameters.
     ParametersStart,
     Multiprocessors,
@@ -71,6 +78,8 @@ pub struct Op {
 pub enum Kind {
     Compute(Operation),
     Query(Query),
+    /// Only in wave code.
+    Lanes(Lanes),
     /// The inputs give the address; there is an output for each element.
     Load(Access),
     /// The inputs give the address, and then each element.
@@ -260,6 +269,7 @@ impl Kind {
     pub fn is_pure(&self) -> bool {
         match self {
             Self::Query(query) => !matches!(query, Query::Cycles | Query::Nanoseconds),
+            Self::Lanes(lanes) => *lanes != Lanes::Activate,
             _ => matches!(self, Self::Compute(_) | Self::IsIn(_) | Self::LocalAddress),
         }
     }

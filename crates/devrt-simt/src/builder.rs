@@ -8,6 +8,7 @@ use std::collections::HashMap;
 use crate::body::{Body, Constant, Ending, Flow, Kind, Op, Register, Segment, Value};
 use crate::operation::Operation;
 use crate::program::Unsupported;
+use crate::wave::RegisterFile;
 
 pub struct Builder {
     /// What has been built. Its parameters, callees and frame are for the front end to fill in.
@@ -34,6 +35,20 @@ impl Builder {
             constants: HashMap::new(),
             fresh: None,
         }
+    }
+
+    /// For [wave code](crate::wave).
+    pub fn for_wave(file: RegisterFile) -> Self {
+        let mut builder = Self::new(file.registers());
+        builder.body.file = Some(file);
+        builder
+    }
+
+    /// In wave code: a temporary for the output of a load that acts for the whole wave.
+    pub fn scalar(&mut self) -> Register {
+        let register = self.temporary();
+        self.body.scalar_temporaries.push(register);
+        register
     }
 
     pub fn is_within_limits(&self) -> bool {

@@ -2,7 +2,8 @@
 //!
 //! A front end lowers its instruction set to a [`Program`] with a [`Builder`]. Each function's
 //! [`Body`] is a list of [`Segment`]s of [`Op`]s, all plain data: [`verify`] checks it,
-//! [`Program::listing`] prints it, and [`optimise`] makes it cheaper to run.
+//! [`Program::listing`] prints it, and [`optimise`] makes it cheaper to run. Machine code whose
+//! warps have one program counter is lowered to [`wave`] code.
 //!
 //! Invariants:
 //! - The crate knows no instruction set, and runs nothing.
@@ -21,6 +22,7 @@ mod print;
 mod program;
 pub mod source;
 mod verify;
+pub mod wave;
 
 pub use access::{Access, Order, Scale, Scope, Space, Update};
 pub use body::{
@@ -36,8 +38,9 @@ pub use operation::{
 };
 pub use passes::optimise;
 pub use program::{
-    Datum, Dialect, Function, FunctionId, Home, Initial, KernelInfo, LaunchBounds, MachineFunction,
-    Program, Symbol, Unsupported, Variable, VariableId,
+    Datum, Dialect, Function, FunctionId, Home, Initial, KernelInfo, LaunchBounds, LazyBody,
+    MachineFunction, Program, Symbol, Unsupported, Variable, VariableId,
 };
 pub use source::SourceLocation;
 pub use verify::{Malformed, verify};
+pub use wave::{Dispatch, Lanes, RegisterFile};

@@ -82,6 +82,7 @@ impl Listing<'_> {
             Kind::Atomic(update, access) => {
                 return self.access(&format!("atomic.{}", words(update)), access, &op.inputs);
             }
+            Kind::Lanes(lanes) => words(lanes),
             Kind::Service(service) => words(service),
             Kind::Missing(message) => format!("missing {message:?}"),
             other => words(other),

@@ -1,7 +1,8 @@
 //! A whole program: its functions and variables.
 
 use std::collections::HashMap;
-use std::ops::Range;
+use std::ops::{Deref, Range};
+use std::sync::{Arc, LazyLock};
 
 use crate::body::Body;
 use crate::source::{LineMap, SourceLocation};
@@ -36,6 +37,8 @@ pub struct Program {
 pub struct Dialect {
     /// The listing whose lines [`Function::lines`] counts.
     pub listing: &'static str,
+    /// Whether those "lines" are the addresses of the instructions, as in a disassembly.
+    pub has_addresses: bool,
     /// The instruction that becomes a [`Flow::Switch`](crate::Flow::Switch).
     pub switch: &'static str,
 }
@@ -53,7 +56,33 @@ pub struct Function {
     pub lines: Vec<u32>,
     pub sources: LineMap,
     /// What cannot be lowered stops only the kernels that call it.
-    pub body: Result<Body, Unsupported>,
+    pub body: LazyBody,
+}
+
+type Lowered = Result<Body, Unsupported>;
+
+/// A body that may be lowered only when it is first looked at, since most functions never run.
+#[derive(Clone, Debug)]
+pub struct LazyBody(Arc<LazyLock<Lowered, Box<dyn FnOnce() -> Lowered + Send>>>);
+
+impl LazyBody {
+    pub fn new(lower: impl FnOnce() -> Lowered + Send + 'static) -> Self {
+        Self(Arc::new(LazyLock::new(Box::new(lower))))
+    }
+}
+
+impl From<Lowered> for LazyBody {
+    fn from(body: Lowered) -> Self {
+        Self::new(|| body)
+    }
+}
+
+impl Deref for LazyBody {
+    type Target = Lowered;
+
+    fn deref(&self) -> &Lowered {
+        &self.0
+    }
 }
 
 impl Function {

@@ -7,6 +7,7 @@ use crate::body::{
     Barrier, Body, Constant, Ending, Flow, Kind, Query, Register, Segment, Service, Value,
 };
 use crate::program::{Program, Symbol};
+use crate::wave::Lanes;
 
 /// The first mistake in a body.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -142,6 +143,9 @@ fn shape_of(kind: &Kind) -> Check<(usize, usize)> {
             return Err("there are only three axes");
         }
         Kind::Query(_) => (0, 1),
+        Kind::Lanes(Lanes::Activate) => (1, 0),
+        Kind::Lanes(Lanes::Ballot | Lanes::OwnBit | Lanes::ReadFirst) => (1, 1),
+        Kind::Lanes(_) => (2, 1),
         Kind::Load(access) => (address(access, 8)?, access.words()),
         Kind::Store(access) => (address(access, 8)? + access.words(), 0),
         Kind::Atomic(update, access) => {

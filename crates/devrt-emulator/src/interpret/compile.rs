@@ -285,6 +285,7 @@ impl Compiler<'_> {
             }
             Kind::Compute(operation) => operation.apply(SetOutput),
             Kind::Query(query) => queries::query(query),
+            Kind::Lanes(_) => failure(FaultKind::Unsupported, "wave code cannot run yet"),
             Kind::Transfer { size } => plain(move |machine, op| machine.transfer(op, size)),
             Kind::Fence(order, scope) => accesses::fence(order, scope),
             Kind::IsIn(space) => infallible(move |machine, op| {

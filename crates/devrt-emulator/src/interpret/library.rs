@@ -37,7 +37,7 @@ impl Library {
         let check = |body: &Body| {
             verify(program, body).map_err(|why| Unsupported::Malformed(why.to_string()))
         };
-        let body = program.functions[function.0].body.clone()?;
+        let body = (*program.functions[function.0].body).clone()?;
         check(&body)?;
         let body = optimise(program, body, &|constant| self.image.value_of(constant));
         // The interpreter checks no slot, so a mistake in a pass must not get through.

@@ -87,6 +87,7 @@ impl Image {
             Constant::Bits(bits) => bits,
             Constant::Address { symbol, generic } => self.address(symbol, generic)?,
             Constant::SharedStart => card.layout.shared,
+            Constant::ScratchStart => card.layout.stacks,
             Constant::ParametersStart => card.layout.parameters,
             Constant::Multiprocessors => card.multiprocessors.into(),
             Constant::WarpsPerMultiprocessor => {

@@ -249,6 +249,7 @@ fn place(program: &Program, id: FunctionId, instruction: u32) -> Option<Place> {
         function: function.name.clone(),
         listing: program.dialect.listing,
         ptx_line: *function.lines.get(instruction as usize)?,
+        is_address: program.dialect.has_addresses,
         source: function.source(instruction),
     })
 }

@@ -44,8 +44,9 @@ fn malformed_ir_is_refused_before_it_runs() {
     let text = ".version 8.0\n.target sm_80\n.address_size 64\n.entry test() { .reg .b32 x; add.u32 x, x, 1; }";
     let mut program =
         devrt_ptx::lower(devrt_ptx::link(vec![devrt_ptx::parse(text).unwrap()]).unwrap());
-    let body = program.functions[0].body.as_mut().unwrap();
+    let mut body = (*program.functions[0].body).clone().unwrap();
     body.segments[0].ops[0].inputs[0] = Value::Register(Register(1000));
+    program.functions[0].body = Ok(body).into();
     let bench = Bench::new();
     let kernel = bench.device.load(program).unwrap().kernel("test").unwrap();
     let Err(LaunchError::Fault(fault)) = bench.launch(&kernel, 1, 1) else {

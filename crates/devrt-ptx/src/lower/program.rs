@@ -8,6 +8,7 @@ use crate::{FunctionId, Linkage, Program, Space, Symbol, Variable, VariableId};
 
 const PTX: Dialect = Dialect {
     listing: "PTX",
+    has_addresses: false,
     switch: "brx.idx",
 };
 
@@ -36,7 +37,7 @@ pub fn lower(mut program: Program) -> simt::Program {
                 .iter()
                 .map(|it| it.line)
                 .collect(),
-            body: lower_body(&program.functions, function, instructions),
+            body: lower_body(&program.functions, function, instructions).into(),
             sources: text.map(|text| text.lines).unwrap_or_default(),
         }
     };

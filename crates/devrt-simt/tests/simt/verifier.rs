@@ -9,6 +9,7 @@ fn program() -> Program {
     Program {
         dialect: Dialect {
             listing: "test",
+            has_addresses: false,
             switch: "switch",
         },
         functions: Vec::new(),
