@@ -36,7 +36,8 @@ pub struct Instruction {
     pub clamp: bool,
     /// Applies to a float result, before `clamp`.
     pub scale: Scale,
-    /// The `op_sel` bits of `v_permlane16_b32` and the like, where they select no [`Operand::part`].
+    /// Bits that modify no operand: `op_sel` of `v_permlane16_b32` and its twin, or those that
+    /// make each source of `v_dot4_i32_iu8` and its twin signed.
     pub op_sel: u8,
     pub dpp: Option<Dpp>,
     pub memory: Option<Box<Memory>>,
