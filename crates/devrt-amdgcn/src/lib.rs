@@ -5,5 +5,7 @@
 //! - Nothing is executed, and no input makes it panic.
 
 pub mod decode;
+mod lower;
 
 pub use decode::Architecture;
+pub use lower::{CLOCK_HERTZ, Lowered, lower};
