@@ -1,13 +1,14 @@
 //! Moves, logic, shifts and bit fields. A count of bits wraps at the width of its operand.
 
-use devrt_simt::{Comparison, Integer, Operation, Test, Value};
+use devrt_simt::{Integer, Operation, Value};
 
 use super::Alu;
 
 impl Alu<'_, '_> {
     pub(super) fn bitwise(&mut self, name: &str, int: Integer, sources: &[Value]) -> Option<Value> {
         use Operation::*;
-        let wrapped = |this: &mut Self, count| this.compute_with(And, count, u64::from(int.width()) - 1);
+        let wrapped =
+            |this: &mut Self, count| this.compute_with(And, count, u64::from(int.width()) - 1);
         Some(match (name, sources) {
             ("mov", &[a]) => a,
             ("cndmask", &[a, b, predicate]) => self.select(predicate, b, a),
@@ -30,7 +31,11 @@ impl Alu<'_, '_> {
 
             ("lshlrev" | "lshrrev" | "ashrrev", &[count, a]) => {
                 let count = wrapped(self, count);
-                let shift = if name == "lshlrev" { ShiftLeft } else { ShiftRight(int) };
+                let shift = if name == "lshlrev" {
+                    ShiftLeft
+                } else {
+                    ShiftRight(int)
+                };
                 self.compute(shift, &[a, count])
             }
             ("lshl_or", &[a, count, c]) => {
@@ -38,7 +43,8 @@ impl Alu<'_, '_> {
                 self.chain([ShiftLeft, Or], [a, count, c])
             }
             ("alignbit" | "alignbyte", &[high, low, count]) => {
-                let count = self.compute_with(ShiftLeft, count, if name == "alignbit" { 0 } else { 3 });
+                let count =
+                    self.compute_with(ShiftLeft, count, if name == "alignbit" { 0 } else { 3 });
                 let count = wrapped(self, count);
                 self.chain([JoinWords, ShiftRight(Integer::U64)], [low, high, count])
             }
@@ -86,8 +92,7 @@ impl Alu<'_, '_> {
     /// -1 for zero.
     fn leading_zeros(&mut self, word: Value) -> Value {
         let count = self.compute(Operation::LeadingZeros(Integer::U32), &[word]);
-        let equal = Operation::Compare(Comparison::of(Test::Equal, Integer::U32));
-        let is_zero = self.compute_with(equal, word, 0);
+        let is_zero = self.wave.equals(Integer::U32, word, 0);
         self.compute(Operation::Or, &[count, is_zero])
     }
 }

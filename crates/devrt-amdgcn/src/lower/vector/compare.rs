@@ -43,7 +43,7 @@ impl Alu<'_, '_> {
         Some(self.test(Comparison { test, of, negated }, a, b))
     }
 
-    pub(super) fn test(&mut self, comparison: Comparison, a: Value, b: Value) -> Value {
+    fn test(&mut self, comparison: Comparison, a: Value, b: Value) -> Value {
         self.compute(Operation::Compare(comparison), &[a, b])
     }
 
@@ -59,7 +59,10 @@ impl Alu<'_, '_> {
         match format {
             Format::F64 => (Number::Double, pair),
             Format::F32 => (Number::Single, pair),
-            _ => (Number::Single, pair.map(|value| self.compute(widen, &[value]))),
+            _ => (
+                Number::Single,
+                pair.map(|value| self.compute(widen, &[value])),
+            ),
         }
     }
 }

@@ -11,12 +11,11 @@ impl Alu<'_, '_> {
     /// `name` is what follows `v_cvt_`: perhaps a manner, then the result's type and the source's.
     pub(super) fn convert(&mut self, name: &str, sources: &[Value]) -> Option<Value> {
         match (name, sources) {
-            ("pk_u8_f32" | "pkaccum_u8_f32", &[a, index, ref rest @ ..]) => {
-                let old = rest.first().copied();
-                let old = old.or_else(|| self.read(self.instruction.results.first()?))?;
+            ("pk_u8_f32" | "pkaccum_u8_f32", &[a, index, old]) => {
                 let byte = self.to_integer(Format::F32, BYTE, NEAREST, a);
                 let start = self.compute_with(Operation::ShiftLeft, index, 3);
-                let (start, length) = (self.compute_with(Operation::And, start, 24), self.number(8));
+                let (start, length) =
+                    (self.compute_with(Operation::And, start, 24), self.number(8));
                 Some(self.compute(Operation::InsertField, &[old, byte, start, length]))
             }
             (_, &[a, b]) => {
@@ -31,14 +30,23 @@ impl Alu<'_, '_> {
             }
             (_, &[a]) => {
                 let mut words = name.rsplit('_');
-                let (from, to) = (Numeric::named(words.next()?)?, Numeric::named(words.next()?)?);
+                let (from, to) = (
+                    Numeric::named(words.next()?)?,
+                    Numeric::named(words.next()?)?,
+                );
                 self.convert_one(words.next(), from, to, a)
             }
             _ => None,
         }
     }
 
-    fn convert_one(&mut self, manner: Option<&str>, from: Numeric, to: Numeric, a: Value) -> Option<Value> {
+    fn convert_one(
+        &mut self,
+        manner: Option<&str>,
+        from: Numeric,
+        to: Numeric,
+        a: Value,
+    ) -> Option<Value> {
         use Numeric::{Float, Integer};
         let (format, float) = match (manner, from, to) {
             (None, Integer(from), Integer(to)) if from.width() < to.width() => {
@@ -64,11 +72,20 @@ impl Alu<'_, '_> {
         Some(self.output(format, float))
     }
 
-    fn quantised(&mut self, manner: Option<&str>, from: Format, to: Integer, a: Value) -> Option<Value> {
+    fn quantised(
+        &mut self,
+        manner: Option<&str>,
+        from: Format,
+        to: Integer,
+        a: Value,
+    ) -> Option<Value> {
         let a = self.input(from, a);
         // Sums and products are exact enough as doubles.
         let widened = |this: &mut Self, arithmetic, b: f64| {
-            let inputs = [this.ieee(Ieee::Convert(from), Format::F64, &[a]), this.number(b.bits())];
+            let inputs = [
+                this.ieee(Ieee::Convert(from), Format::F64, &[a]),
+                this.number(b.bits()),
+            ];
             this.ieee(Ieee::Arithmetic(arithmetic), Format::F64, &inputs)
         };
         Some(match manner {
@@ -83,7 +100,11 @@ impl Alu<'_, '_> {
                 let greatest = to.saturate(i128::MAX);
                 let scaled = widened(self, Arithmetic::Multiply, greatest as f64);
                 let whole = self.to_integer(Format::F64, to, NEAREST, scaled);
-                self.compute_with(Operation::Maximum(Integer::S64), whole, greatest.wrapping_neg())
+                self.compute_with(
+                    Operation::Maximum(Integer::S64),
+                    whole,
+                    greatest.wrapping_neg(),
+                )
             }
             _ => return None,
         })
@@ -94,7 +115,11 @@ impl Alu<'_, '_> {
     }
 
     fn of_integer(&mut self, from: Integer, to: Format, a: Value) -> Value {
-        self.rounded(to, |round| Operation::IntegerToFloat { from, to, round }, &[a])
+        self.rounded(
+            to,
+            |round| Operation::IntegerToFloat { from, to, round },
+            &[a],
+        )
     }
 
     pub(super) fn converted(&mut self, from: Format, to: Format, a: Value) -> Value {

@@ -25,7 +25,9 @@ impl Alu<'_, '_> {
                 let finished = self.ieee_rounded(Ieee::FinishQuotient, format, &[quotient, b, c]);
                 return Some(self.modified(format, finished));
             }
-            ("div_fmas", &[_, _, _, _]) => self.ieee_rounded(Ieee::UnscaleQuotient, format, sources),
+            ("div_fmas", &[_, _, _, _]) => {
+                self.ieee_rounded(Ieee::UnscaleQuotient, format, sources)
+            }
             ("trig_preop", &[_, _]) => self.ieee(Ieee::TwoOverPi, format, sources),
             ("ldexp", &[a, mut power]) => {
                 if format == Format::F16 {
@@ -93,7 +95,9 @@ impl Alu<'_, '_> {
     }
 
     fn function(&mut self, name: &str, format: Format, a: Value) -> Option<Value> {
-        let whole = |this: &mut Self, round| this.compute(Operation::Ieee(Ieee::Whole, format, round), &[a]);
+        let whole = |this: &mut Self, round| {
+            this.compute(Operation::Ieee(Ieee::Whole, format, round), &[a])
+        };
         Some(match name {
             "trunc" => whole(self, Round::TowardZero),
             "floor" => whole(self, Round::TowardNegative),
@@ -121,8 +125,8 @@ impl Alu<'_, '_> {
             }
             "sqrt" => Ieee::Arithmetic(Arithmetic::SquareRoot),
             "rsq" => Ieee::Elementary(Elementary::ReciprocalRoot),
-            "exp" | "exp_legacy" | "exp_dx9_zero" => Ieee::Elementary(Elementary::Exp2),
-            "log" | "log_legacy" | "log_dx9_zero" => Ieee::Elementary(Elementary::Log2),
+            "exp" | "exp_legacy" => Ieee::Elementary(Elementary::Exp2),
+            "log" | "log_legacy" => Ieee::Elementary(Elementary::Log2),
             _ => return None,
         };
         Some(self.ieee(function, format, &[a]))
@@ -145,13 +149,20 @@ impl Alu<'_, '_> {
     }
 
     /// Gives the scaled operand, and the predicate for `v_div_fmas`.
-    pub(super) fn scale_for_division(&mut self, ty: Numeric, sources: &[Value]) -> Option<[Value; 2]> {
+    pub(super) fn scale_for_division(
+        &mut self,
+        ty: Numeric,
+        sources: &[Value],
+    ) -> Option<[Value; 2]> {
         let (Numeric::Float(format), &[a, b, c]) = (ty, sources) else {
             return None;
         };
         let inputs = [a, b, c].map(|it| self.input(format, it));
         let scaled = self.ieee(Ieee::ScaleForDivision, format, &inputs);
-        Some([self.output(format, scaled), self.ieee(Ieee::IsQuotientScaled, format, &[b, c])])
+        Some([
+            self.output(format, scaled),
+            self.ieee(Ieee::IsQuotientScaled, format, &[b, c]),
+        ])
     }
 
     /// For a function that the rounding mode does not affect.
@@ -159,8 +170,17 @@ impl Alu<'_, '_> {
         self.compute(Operation::Ieee(function, format, NEAREST), inputs)
     }
 
-    pub(super) fn ieee_rounded(&mut self, function: Ieee, format: Format, inputs: &[Value]) -> Value {
-        self.rounded(format, |round| Operation::Ieee(function, format, round), inputs)
+    pub(super) fn ieee_rounded(
+        &mut self,
+        function: Ieee,
+        format: Format,
+        inputs: &[Value],
+    ) -> Value {
+        self.rounded(
+            format,
+            |round| Operation::Ieee(function, format, round),
+            inputs,
+        )
     }
 
     fn calculate(&mut self, arithmetic: Arithmetic, format: Format, inputs: &[Value]) -> Value {

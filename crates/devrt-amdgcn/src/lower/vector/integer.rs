@@ -1,6 +1,6 @@
 //! Integer arithmetic. With `clamp`, sums and products saturate.
 
-use devrt_simt::{Comparison, Integer, Operation, Test, Value};
+use devrt_simt::{Integer, Operation, Test, Value};
 
 use super::Alu;
 
@@ -85,7 +85,7 @@ impl Alu<'_, '_> {
 
     fn wide_unsigned_sum(&mut self, [a, b, c]: [Value; 3]) -> [Value; 2] {
         let sum = self.compute(Operation::MultiplyAdd(Integer::U32), &[a, b, c]);
-        let carry = self.test(Comparison::of(Test::Less, Integer::U64), sum, c);
+        let carry = self.wave.holds(Test::Less, Integer::U64, sum, c);
         [self.clamped_by(carry, sum, false), carry]
     }
 
@@ -96,7 +96,10 @@ impl Alu<'_, '_> {
         let sign = self.compute_with(Operation::ShiftRight(Integer::S64), saturated, 63);
         match self.instruction.clamp {
             true => [saturated, sign],
-            false => [self.compute(Operation::MultiplyAdd(Integer::S32), &[a, b, c]), sign],
+            false => [
+                self.compute(Operation::MultiplyAdd(Integer::S32), &[a, b, c]),
+                sign,
+            ],
         }
     }
 
@@ -125,7 +128,11 @@ impl Alu<'_, '_> {
     }
 
     /// `second(first(a, b), c)`
-    pub(super) fn chain(&mut self, [first, second]: [Operation; 2], [a, b, c]: [Value; 3]) -> Value {
+    pub(super) fn chain(
+        &mut self,
+        [first, second]: [Operation; 2],
+        [a, b, c]: [Value; 3],
+    ) -> Value {
         let partial = self.compute(first, &[a, b]);
         self.compute(second, &[partial, c])
     }

@@ -1,16 +1,73 @@
 //! Values that come from another lane, or from a register that is chosen at run time.
 
-use devrt_simt::{Comparison, Integer, Operation, Test, Value};
+use devrt_simt::{Integer, Operation, Value};
 
 use super::Alu;
-use crate::decode::{Dpp, Operand, Permutation};
+use crate::decode::{Dpp, Instruction, Location, Operand, Permutation, Type};
+use crate::lower::registers;
 
 const ROW: u64 = 16;
 
 impl Alu<'_, '_> {
     /// For the instructions that do not just write a value to a register of each active lane.
     pub(super) fn moves_between_registers(&mut self) -> Option<()> {
-        todo!()
+        let Instruction {
+            name,
+            results,
+            sources,
+            ..
+        } = self.instruction;
+        match (*name, &results[..], &sources[..]) {
+            ("v_nop" | "v_pipeflush" | "v_clrexcp", ..) => {}
+            ("v_readfirstlane_b32", [result], [source]) => {
+                let value = self.wave.first_lane(source);
+                self.write(result, value);
+            }
+            ("v_readlane_b32", [result], [source, lane]) => {
+                let lane = self.wave.read(lane);
+                let value = self.wave.read_lane(source, lane);
+                self.write(result, value);
+            }
+            ("v_writelane_b32", [result], [value, lane]) => {
+                let (value, lane) = (self.wave.read(value), self.wave.read(lane));
+                self.wave.write_lane(result, value, lane);
+            }
+            (_, [result, ..], [source, ..])
+                if name.contains("rel") && self.instruction.dpp.is_none() =>
+            {
+                self.indexed_move(name, result, source)?;
+            }
+            _ => return None,
+        }
+        Some(())
+    }
+
+    /// M0 is added to the number of the source's register, or of the result's, or of both.
+    fn indexed_move(&mut self, name: &str, result: &Operand, source: &Operand) -> Option<()> {
+        let m0 = self.wave.word(registers::M0);
+        let [from, to] = match name {
+            "v_movrels_b32" => [Some(m0), None],
+            "v_movreld_b32" => [None, Some(m0)],
+            "v_movrelsd_b32" => [Some(m0); 2],
+            "v_movrelsd_2_b32" | "v_swaprel_b32" => {
+                [0, 16].map(|start| Some(self.wave.bits_of(m0, start, 10)))
+            }
+            _ => return None,
+        };
+        let bits = match from {
+            Some(index) => self.wave.read_indexed(source, index)?,
+            None => self.wave.read(source),
+        };
+        if name == "v_swaprel_b32" {
+            let other = self.wave.read_indexed(result, to?)?;
+            self.wave.write_indexed(source, from?, other)?;
+        }
+        let value = self.source(source, bits);
+        match to {
+            Some(index) => self.wave.write_indexed(result, index, value)?,
+            None => self.write(result, value),
+        }
+        Some(())
     }
 
     pub(super) fn across_lanes(&mut self, name: &str, sources: &[Value]) -> Option<Value> {
@@ -21,12 +78,19 @@ impl Alu<'_, '_> {
             ("permlane16" | "permlanex16", &[_, low, high]) => {
                 let selectors = self.join([low, high], 32);
                 let lane = self.chosen_in_group(selectors, ROW);
-                let lane = self.compute_with(Operation::Xor, lane, if name == "permlane16" { 0 } else { ROW });
-                let [fetches_inactive, reads_zero] = [1, 2].map(|bit| self.instruction.op_sel & bit != 0);
+                let lane = self.compute_with(
+                    Operation::Xor,
+                    lane,
+                    if name == "permlane16" { 0 } else { ROW },
+                );
+                let [fetches_inactive, reads_zero] =
+                    [1, 2].map(|bit| self.instruction.op_sel & bit != 0);
                 self.gather(first, lane, u64::MAX, fetches_inactive, reads_zero)
             }
             // A wave of 32 lanes has no other half, and writes nothing.
-            ("permlane64", &[_]) if self.wave.lanes() == 32 => self.read(self.instruction.results.first()?)?,
+            ("permlane64", &[_]) if self.wave.lanes() == 32 => {
+                self.read(self.instruction.results.first()?)?
+            }
             ("permlane64", &[_]) => {
                 let lane = self.wave.lane();
                 let lane = self.compute_with(Operation::Xor, lane, 32);
@@ -57,7 +121,9 @@ impl Alu<'_, '_> {
     pub(super) fn permuted(&mut self, operand: &Operand, dpp: Dpp) -> Value {
         use Operation::{Add, And, Or, Xor};
         use Permutation::*;
-        let lanes_where = |holds: &dyn Fn(u64) -> bool| (0..64).fold(0, |mask, lane| mask | u64::from(holds(lane)) << lane);
+        let lanes_where = |holds: &dyn Fn(u64) -> bool| {
+            (0..64).fold(0, |mask, lane| mask | u64::from(holds(lane)) << lane)
+        };
         let (all, own) = (u64::MAX, self.wave.lane());
         let by = |this: &mut Self, operation, number| this.compute_with(operation, own, number);
         let row = by(self, And, !(ROW - 1));
@@ -70,8 +136,14 @@ impl Alu<'_, '_> {
                 let selectors = self.number(selectors.into());
                 (self.chosen_in_group(selectors, 8), all)
             }
-            RowShiftLeft(count) => (by(self, Add, count.into()), lanes_where(&|lane| lane % ROW + u64::from(count) < ROW)),
-            RowShiftRight(count) => (by(self, Add, 64 - u64::from(count)), lanes_where(&|lane| lane % ROW >= count.into())),
+            RowShiftLeft(count) => (
+                by(self, Add, count.into()),
+                lanes_where(&|lane| lane % ROW + u64::from(count) < ROW),
+            ),
+            RowShiftRight(count) => (
+                by(self, Add, 64 - u64::from(count)),
+                lanes_where(&|lane| lane % ROW >= count.into()),
+            ),
             RowRotateRight(count) => {
                 let (lower, within) = (by(self, Add, 64 - u64::from(count)), self.number(ROW - 1));
                 (self.select(within, lower, own), all)
@@ -87,30 +159,59 @@ impl Alu<'_, '_> {
             RowShare(lane) => (self.compute_with(Or, row, lane.into()), all),
             RowXor(mask) => (by(self, Xor, mask.into()), all),
         };
-        let written = lanes_where(&|lane| dpp.row_mask >> (lane / ROW) & dpp.bank_mask >> (lane / 4 % 4) & 1 != 0);
+        let written = lanes_where(&|lane| {
+            dpp.row_mask >> (lane / ROW) & dpp.bank_mask >> (lane / 4 % 4) & 1 != 0
+        });
         if written != all {
             self.enabled = Some(self.is_among(written));
         }
-        self.gather(operand, lane, in_range, dpp.fetch_inactive, dpp.bound_control)
+        self.gather(
+            operand,
+            lane,
+            in_range,
+            dpp.fetch_inactive,
+            dpp.bound_control,
+        )
     }
 
     /// For each place in a group of `size` lanes, `selectors` has a field with the place to read.
     fn chosen_in_group(&mut self, selectors: Value, size: u64) -> Value {
         let (lane, within) = (self.wave.lane(), self.number(size - 1));
         let place = self.compute(Operation::And, &[lane, within]);
-        let start = self.compute_with(Operation::Multiply(Integer::U32), place, size.ilog2().into());
+        let start = self.compute_with(
+            Operation::Multiply(Integer::U32),
+            place,
+            size.ilog2().into(),
+        );
         let chosen = self.compute(Operation::ShiftRight(Integer::U64), &[selectors, start]);
         self.select(within, chosen, lane)
     }
 
     /// Reads `operand` in `lane`, modulo 64. A lane that is not `in_range`, or that may not read
     /// the one it names, either `reads_zero` or gets no result.
-    fn gather(&mut self, operand: &Operand, lane: Value, in_range: u64, fetches_inactive: bool, reads_zero: bool) -> Value {
-        let value = self.wave.gather(operand, lane);
+    fn gather(
+        &mut self,
+        operand: &Operand,
+        lane: Value,
+        in_range: u64,
+        fetches_inactive: bool,
+        reads_zero: bool,
+    ) -> Value {
+        let mut value = self.wave.gather(operand, lane);
+        if let (2, Location::Vector(first)) = (operand.registers, operand.location) {
+            let location = Location::Vector(first + 1);
+            let high = self.wave.gather(
+                &Operand {
+                    location,
+                    ..*operand
+                },
+                lane,
+            );
+            value = self.join([value, high], 32);
+        }
         let mut is_valid = self.is_among(in_range);
         if !fetches_inactive {
-            let active = self.wave.exec();
-            let is_active = self.has_bit(active, lane);
+            let is_active = self.wave.is_active(lane);
             is_valid = self.compute(Operation::And, &[is_valid, is_active]);
         }
         if reads_zero {
@@ -122,14 +223,10 @@ impl Alu<'_, '_> {
     }
 
     fn is_among(&mut self, lanes: u64) -> Value {
-        let (mask, lane) = (self.number(lanes), self.wave.lane());
-        if lanes == u64::MAX { mask } else { self.has_bit(mask, lane) }
-    }
-
-    fn has_bit(&mut self, mask: Value, lane: Value) -> Value {
-        let lane = self.compute_with(Operation::And, lane, 63);
-        let shifted = self.compute(Operation::ShiftRight(Integer::U64), &[mask, lane]);
-        let is_odd = Comparison::of(Test::Equal, Integer::new(1, false));
-        self.compute_with(Operation::Compare(is_odd), shifted, 1)
+        let mask = Operand::new(Location::Constant(lanes), Type::Mask, 2);
+        match lanes {
+            u64::MAX => self.number(lanes),
+            _ => self.wave.read_mask(&mask),
+        }
     }
 }

@@ -56,7 +56,10 @@ impl Numeric {
 impl Lowering<'_> {
     /// `None` if the instruction is unknown.
     pub(super) fn vector(&mut self, instruction: &Instruction) -> Option<()> {
-        if Alu::new(self, instruction).moves_between_registers().is_some() {
+        if Alu::new(self, instruction)
+            .moves_between_registers()
+            .is_some()
+        {
             return Some(());
         }
         let mut writes = SmallVec::<[(Operand, Value); 2]>::new();
@@ -96,7 +99,9 @@ impl<'a, 'l> Alu<'a, 'l> {
             return Some(smallvec![self.dot(name, &registers)?]);
         }
         let operands = self.instruction.sources.iter().zip(registers);
-        let sources: Values = operands.map(|(operand, bits)| self.source(operand, bits)).collect();
+        let sources: Values = operands
+            .map(|(operand, bits)| self.source(operand, bits))
+            .collect();
         if let Some(name) = name.strip_prefix("cmp_") {
             let holds = self.compare(name, &sources)?;
             return Some(smallvec![holds; self.instruction.results.len()]);
@@ -126,8 +131,9 @@ impl<'a, 'l> Alu<'a, 'l> {
 
     fn packed(&mut self, name: &str, registers: &[Value]) -> Option<Value> {
         let operands = self.instruction.sources.iter().zip(registers);
-        let (lows, highs): (Values, Values) =
-            operands.map(|(operand, &bits)| <(_, _)>::from(self.elements(operand, bits))).unzip();
+        let (lows, highs): (Values, Values) = operands
+            .map(|(operand, &bits)| <(_, _)>::from(self.elements(operand, bits)))
+            .unzip();
         let halves = match (name, &lows[..]) {
             ("mov_b32", &[a, b]) => [a, b],
             _ => [self.single(name, &lows)?, self.single(name, &highs)?],
@@ -148,6 +154,6 @@ impl<'a, 'l> Alu<'a, 'l> {
     }
 
     fn select(&mut self, predicate: Value, if_true: Value, if_false: Value) -> Value {
-        self.compute(Operation::Select, &[if_true, if_false, predicate])
+        self.wave.choose(predicate, if_true, if_false)
     }
 }

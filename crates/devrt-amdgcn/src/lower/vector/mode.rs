@@ -3,7 +3,7 @@
 //! The mode is nearly always known while lowering. Where it is not, the result is computed for each
 //! setting, and the right one is selected.
 
-use devrt_simt::{Arithmetic, Comparison, Format, Ieee, Integer, Operation, Round, Test, Value};
+use devrt_simt::{Arithmetic, Format, Ieee, Integer, Operation, Round, Test, Value};
 
 use super::Alu;
 use crate::decode::Scale;
@@ -24,21 +24,33 @@ fn position(field: u32, format: Format) -> u32 {
 
 impl Alu<'_, '_> {
     /// What `variant` gives for the `width` bits of the mode at `start`.
-    fn by_mode(&mut self, start: u32, width: u32, variant: impl Fn(&mut Self, u64) -> Value) -> Value {
+    fn by_mode(
+        &mut self,
+        start: u32,
+        width: u32,
+        variant: impl Fn(&mut Self, u64) -> Value,
+    ) -> Value {
         let mode = self.wave.mode();
         let setting = self.field(mode, start, Integer::new(width, false));
         if let Some(known) = self.wave.known(setting) {
             return variant(self, known);
         }
-        let equal = Operation::Compare(Comparison::of(Test::Equal, Integer::U32));
         (1..1 << width).fold(variant(self, 0), |others, candidate| {
-            let (value, applies) = (variant(self, candidate), self.compute_with(equal, setting, candidate));
+            let (value, applies) = (
+                variant(self, candidate),
+                self.wave.equals(Integer::U32, setting, candidate),
+            );
             self.select(applies, value, others)
         })
     }
 
     /// An operation whose result of this format is rounded as the mode says.
-    pub(super) fn rounded(&mut self, format: Format, operation: impl Fn(Round) -> Operation, inputs: &[Value]) -> Value {
+    pub(super) fn rounded(
+        &mut self,
+        format: Format,
+        operation: impl Fn(Round) -> Operation,
+        inputs: &[Value],
+    ) -> Value {
         use Round::*;
         self.by_mode(position(ROUNDING, format), 2, |this, setting| {
             let round = [NEAREST, TowardPositive, TowardNegative, TowardZero][setting as usize];

@@ -19,9 +19,11 @@ impl Alu<'_, '_> {
     /// All the bits of each source's registers.
     pub(super) fn registers(&mut self) -> Option<Values> {
         let sources = self.instruction.sources.iter();
-        let mut values = sources.map(|operand| self.read(operand)).collect::<Option<Values>>()?;
+        let mut values = sources
+            .map(|operand| self.read(operand))
+            .collect::<Option<Values>>()?;
         if let (Some(dpp), Some(first)) = (self.instruction.dpp, values.first_mut()) {
-            *first = self.permuted(*first, dpp);
+            *first = self.permuted(&self.instruction.sources[0], dpp);
         }
         Some(values)
     }
@@ -30,18 +32,16 @@ impl Alu<'_, '_> {
     pub(super) fn read(&mut self, operand: &Operand) -> Option<Value> {
         match (operand.ty, operand.registers) {
             (Type::Mask, _) => Some(self.wave.read_mask(operand)),
-            (_, 1) => Some(self.wave.read(operand)),
-            (_, 2) => Some(self.wave.read_wide(operand)),
+            (_, 1 | 2) => Some(self.wave.read_whole(operand)),
             _ => None,
         }
     }
 
     pub(super) fn write(&mut self, operand: &Operand, value: Value) {
-        match (operand.ty, operand.registers) {
+        match operand.ty {
             _ if operand.location == Location::Null => {}
-            (Type::Mask, _) => self.wave.write_mask(operand, value),
-            (_, 1) => self.wave.write(operand, value),
-            _ => self.wave.write_wide(operand, value),
+            Type::Mask => self.wave.write_mask(operand, value),
+            _ => self.wave.write_whole(operand, value),
         }
     }
 
@@ -82,10 +82,10 @@ impl Alu<'_, '_> {
 
     /// The bits of a word from `start` on, or the high word of a pair.
     fn shifted_down(&mut self, value: Value, start: u32) -> Value {
-        let whole = if start < 32 { Integer::U32 } else { Integer::U64 };
         match start {
             0 => value,
-            _ => self.compute_with(Operation::ShiftRight(whole), value, start.into()),
+            32 => self.wave.split(value)[1],
+            _ => self.compute_with(Operation::ShiftRight(Integer::U32), value, start.into()),
         }
     }
 

@@ -1,9 +1,8 @@
 //! Sums over the small elements of a word: dot products, absolute differences and averages.
 
-use devrt_simt::{Arithmetic, Comparison, Format, Ieee, Integer, Operation, Test, Value};
+use devrt_simt::{Arithmetic, Format, Ieee, Integer, Operation, Value};
 
 use super::{Alu, Numeric};
-use crate::decode::Type;
 
 const BYTE: Integer = Integer::new(8, false);
 
@@ -16,7 +15,10 @@ impl Alu<'_, '_> {
         };
         // With `iu`, the bit that would negate a factor says that it is signed.
         let (element, signs) = match element.strip_prefix("iu") {
-            Some(width) => (Numeric::Integer(Integer::new(width.parse().ok()?, false)), [0, 1].map(|it| sources[it].neg)),
+            Some(width) => (
+                Numeric::Integer(Integer::new(width.parse().ok()?, false)),
+                [0, 1].map(|it| sources[it].neg),
+            ),
             None => (Numeric::named(element)?, [element.starts_with('i'); 2]),
         };
         let mut total = self.source(&sources[2], c);
@@ -27,7 +29,7 @@ impl Alu<'_, '_> {
             }
             (Numeric::Integer(sum), Numeric::Integer(element)) => {
                 let words = [(&sources[0], a), (&sources[1], b)].map(|(operand, bits)| {
-                    if element.width() != 16 || !matches!(operand.ty, Type::PackedI16 | Type::PackedU16) {
+                    if operand.ty.element().is_none() {
                         return bits;
                     }
                     let halves = self.elements(operand, bits);
@@ -47,8 +49,16 @@ impl Alu<'_, '_> {
 
     /// The manuals do not say how it rounds on the way. Here each product is added in single
     /// precision. It ignores the mode.
-    fn float_dot(&mut self, sum: Format, element: Format, [a, b]: [[Value; 2]; 2], c: Value) -> Value {
-        let flushed = |this: &mut Self, format, value| match sum == Format::Bf16 || this.wave.architecture().is_gfx9() {
+    fn float_dot(
+        &mut self,
+        sum: Format,
+        element: Format,
+        [a, b]: [[Value; 2]; 2],
+        c: Value,
+    ) -> Value {
+        let flushed = |this: &mut Self, format, value| match sum == Format::Bf16
+            || this.wave.architecture().is_gfx9()
+        {
             true => this.flush(format, value),
             false => value,
         };
@@ -59,7 +69,11 @@ impl Alu<'_, '_> {
         let mut total = widened(self, sum, c);
         for (a, b) in a.into_iter().zip(b) {
             let [a, b] = [a, b].map(|factor| widened(self, element, factor));
-            total = self.ieee(Ieee::Arithmetic(Arithmetic::Fused), Format::F32, &[a, b, total]);
+            total = self.ieee(
+                Ieee::Arithmetic(Arithmetic::Fused),
+                Format::F32,
+                &[a, b, total],
+            );
         }
         let total = self.ieee(Ieee::Convert(Format::F32), sum, &[total]);
         let total = flushed(self, sum, total);
@@ -69,7 +83,12 @@ impl Alu<'_, '_> {
         }
     }
 
-    pub(super) fn sum_of_differences(&mut self, name: &str, int: Integer, sources: &[Value]) -> Option<Value> {
+    pub(super) fn sum_of_differences(
+        &mut self,
+        name: &str,
+        int: Integer,
+        sources: &[Value],
+    ) -> Option<Value> {
         let &[a, b, c] = sources else { return None };
         Some(match name {
             "sad" | "msad" | "sad_hi" => {
@@ -92,17 +111,25 @@ impl Alu<'_, '_> {
                     let sum = self.compute(Operation::Add, &[sum, addend]);
                     self.clamped_to(half, sum)
                 });
-                let words = [self.join([first, second], 16), self.join([third, fourth], 16)];
+                let words = [
+                    self.join([first, second], 16),
+                    self.join([third, fourth], 16),
+                ];
                 self.join(words, 32)
             }
             // The lowest bit of each byte of `c` says whether that average rounds up.
-            "lerp" => [0, 8, 16, 24].into_iter().fold(self.number(0), |result, start| {
-                let [a, b] = [a, b].map(|word| self.field(word, start, BYTE));
-                let up = self.field(c, start, Integer::new(1, false));
-                let sum = self.chain([Operation::Add; 2], [a, b, up]);
-                let (average, start) = (self.field(sum, 1, BYTE), self.number(start.into()));
-                self.chain([Operation::ShiftLeft, Operation::Or], [average, start, result])
-            }),
+            "lerp" => [0, 8, 16, 24]
+                .into_iter()
+                .fold(self.number(0), |result, start| {
+                    let [a, b] = [a, b].map(|word| self.field(word, start, BYTE));
+                    let up = self.field(c, start, Integer::new(1, false));
+                    let sum = self.chain([Operation::Add; 2], [a, b, up]);
+                    let (average, start) = (self.field(sum, 1, BYTE), self.number(start.into()));
+                    self.chain(
+                        [Operation::ShiftLeft, Operation::Or],
+                        [average, start, result],
+                    )
+                }),
             _ => return None,
         })
     }
@@ -110,15 +137,17 @@ impl Alu<'_, '_> {
     /// With `skips_zeros`, the elements where `b` is zero do not count.
     fn distance(&mut self, int: Integer, skips_zeros: bool, a: Value, b: Value) -> Value {
         let zero = self.number(0);
-        (0..32).step_by(int.width() as usize).fold(zero, |sum, start| {
-            let [a, b] = [a, b].map(|word| self.field(word, start, int));
-            let difference = self.compute(Operation::Subtract, &[a, b]);
-            let mut size = self.compute(Operation::Absolute(Integer::S64), &[difference]);
-            if skips_zeros {
-                let is_zero = self.test(Comparison::of(Test::Equal, int), b, zero);
-                size = self.select(is_zero, zero, size);
-            }
-            self.compute(Operation::Add, &[sum, size])
-        })
+        (0..32)
+            .step_by(int.width() as usize)
+            .fold(zero, |sum, start| {
+                let [a, b] = [a, b].map(|word| self.field(word, start, int));
+                let difference = self.compute(Operation::Subtract, &[a, b]);
+                let mut size = self.compute(Operation::Absolute(Integer::S64), &[difference]);
+                if skips_zeros {
+                    let is_zero = self.wave.equals(int, b, 0);
+                    size = self.select(is_zero, zero, size);
+                }
+                self.compute(Operation::Add, &[sum, size])
+            })
     }
 }
