@@ -124,6 +124,9 @@ pub struct Variable {
     pub align: u64,
     /// Pieces that lie within `size`, in rising order. The bytes between them are zero.
     pub initializer: Vec<Initial>,
+    /// For one in global or constant memory that code may reach from its neighbours: its address
+    /// in the linked image. All such lie as far apart as there, and overlap no other.
+    pub linked_at: Option<u64>,
 }
 
 /// The memory that a variable lives in.

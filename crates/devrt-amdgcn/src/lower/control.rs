@@ -55,9 +55,15 @@ impl Lowering<'_> {
             Some(&Step::Ends {
                 pair,
                 target,
+                literal,
                 carries,
             }) => {
-                self.refer_to(target, pair, carries);
+                let address = self
+                    .address_of(literal, target)
+                    .unwrap_or(self.number(target));
+                self.set_pair(pair.into(), address);
+                let carry = self.number(u64::from(carries).wrapping_neg());
+                self.set_condition(carry);
                 return Some(());
             }
             _ => {}
@@ -82,8 +88,8 @@ impl Lowering<'_> {
                 self.call(callee, instruction.results.first()?);
             }
             "s_call_b64" => {
-                let target = instruction.target(self.listing.addresses[self.index])?;
-                let callee = self.address_of(target)?;
+                let place = self.listing.addresses[self.index];
+                let callee = self.address_of(place, instruction.target(place)?)?;
                 self.call(callee, instruction.results.first()?);
             }
             "s_endpgm" | "s_endpgm_saved" => self.depart(Flow::Exit, &[], &[]),
@@ -143,24 +149,9 @@ impl Lowering<'_> {
         self.code.perform(Kind::Pop, &[top]);
     }
 
-    fn refer_to(&mut self, target: u64, pair: u8, carries: bool) {
-        let is_label = self.listing.addresses.binary_search(&target).is_ok();
-        let address = match self.address_of(target) {
-            Some(address) => address,
-            None if is_label => self.number(target),
-            None => {
-                let complaint = "is the address of no function or variable";
-                return self.stop(format!("{target:#x} in the code object {complaint}"));
-            }
-        };
-        self.set_pair(pair.into(), address);
-        let carry = self.number(u64::from(carries).wrapping_neg());
-        self.set_condition(carry);
-    }
-
-    /// Where an address of the image has been loaded.
-    fn address_of(&mut self, target: u64) -> Option<Value> {
-        let (symbol, addend) = self.object.symbols.at(target)?;
+    /// Where an address of the image has been loaded. The instruction holds it at `place`.
+    fn address_of(&mut self, place: u64, target: u64) -> Option<Value> {
+        let (symbol, addend) = self.object.symbols.resolve(place, target)?;
         if let Symbol::Function(id) = symbol {
             self.code.body.callees.push(id);
         }

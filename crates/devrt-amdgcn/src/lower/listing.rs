@@ -27,6 +27,8 @@ pub enum Step {
     Ends {
         pair: u8,
         target: u64,
+        /// The address of the constant's low word.
+        literal: u64,
         carries: bool,
     },
     /// A `s_setpc_b64` of what the sequence has just given.
@@ -94,6 +96,7 @@ impl Listing {
         let end = Step::Ends {
             pair,
             target,
+            literal: self.addresses[middle] + 4,
             carries,
         };
         steps.extend([(middle, Step::Prepares), (last, end)]);

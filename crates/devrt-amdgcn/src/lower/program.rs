@@ -86,10 +86,8 @@ pub fn lower(image: &CodeObject) -> Result<Lowered, Error> {
         .kernels
         .iter()
         .map(|it| (&*it.metadata.name, it.entry));
-    let name = |(name, address): (&str, u64)| match symbols.at(address)? {
-        (symbol, 0) => Some((name.to_owned(), symbol)),
-        _ => None,
-    };
+    let name =
+        |(name, address): (&str, u64)| Some((name.to_owned(), symbols.starting_at(address)?));
     let names = public.map(|it| (it.name, it.address)).chain(entries);
     Ok(Lowered {
         program: Program {

@@ -1,5 +1,10 @@
-//! Says which function or variable each address of the image belongs to.
+//! Says which function or variable each address in the image means.
+//!
+//! An address may lie outside the variable that it is meant for, as `table - 1` does. So variables
+//! stay where the linker put them, unless the image says which addresses are theirs. Those are set
+//! apart, so that an overrun reaches no other variable.
 
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use devrt_image::code_object::{CodeObject, Section, SymbolKind};
@@ -10,6 +15,12 @@ pub struct Symbols {
     pub functions: Vec<Named>,
     /// They cover all the program's data.
     pub variables: Vec<Named>,
+    /// The variables that are set apart.
+    apart: HashSet<VariableId>,
+    /// Which of those each pointer or literal names, by its address.
+    references: HashMap<u64, VariableId>,
+    /// Any of the others. All of them lie at known distances from it.
+    anchor: Option<VariableId>,
 }
 
 pub struct Named {
@@ -26,38 +37,64 @@ impl Symbols {
                 false => variables.extend(variables_in(object, section)),
             }
         }
+        let (mut apart, mut references) = (HashSet::new(), HashMap::new());
+        if let Some(known) = object.references() {
+            let variable_at = |address| starting_at(&variables, address).map(VariableId);
+            apart.extend(unshared_publics(object).filter_map(variable_at));
+            for id in known.untraced.into_iter().filter_map(variable_at) {
+                apart.remove(&id);
+            }
+            let named = known.named.into_iter();
+            references
+                .extend(named.filter_map(|(place, start)| Some((place, variable_at(start)?))));
+        }
         Self {
+            anchor: (0..variables.len())
+                .map(VariableId)
+                .find(|id| !apart.contains(id)),
             functions,
             variables,
+            apart,
+            references,
         }
     }
 
-    /// The function that starts at an address, or else the nearest variable and the distance from
-    /// its start.
-    pub fn at(&self, address: u64) -> Option<(Symbol, i64)> {
-        if let Some(index) = last_from(&self.functions, address) {
-            let addresses = &self.functions[index].addresses;
-            if addresses.start == address {
-                return Some((Symbol::Function(FunctionId(index)), 0));
-            } else if addresses.contains(&address) {
-                return None;
-            }
-        }
-        let below = last_from(&self.variables, address).unwrap_or(0);
-        let distance = |&index: &usize| {
-            let Range { start, end } = self.variables[index].addresses;
-            address.abs_diff(address.clamp(start, end - 1))
+    pub fn is_apart(&self, id: VariableId) -> bool {
+        self.apart.contains(&id)
+    }
+
+    pub fn starting_at(&self, address: u64) -> Option<Symbol> {
+        let function = starting_at(&self.functions, address).map(FunctionId);
+        let variable = || starting_at(&self.variables, address).map(VariableId);
+        (function.map(Symbol::Function)).or_else(|| variable().map(Symbol::Variable))
+    }
+
+    /// What the pointer or literal at `place` means by `target`: a symbol, and a distance from it.
+    pub fn resolve(&self, place: u64, target: u64) -> Option<(Symbol, i64)> {
+        let id = match (self.references.get(&place), self.starting_at(target)) {
+            (Some(&id), _) => id,
+            (None, Some(function @ Symbol::Function(_))) => return Some((function, 0)),
+            (None, Some(Symbol::Variable(id))) if !self.is_apart(id) => id,
+            (None, _) => self.anchor?,
         };
-        let index = (below..self.variables.len().min(below + 2)).min_by_key(distance)?;
-        let addend = address.wrapping_sub(self.variables[index].addresses.start);
-        Some((Symbol::Variable(VariableId(index)), addend as i64))
+        let addend = target.wrapping_sub(self.variables[id.0].addresses.start);
+        Some((Symbol::Variable(id), addend as i64))
     }
 }
 
-/// The index of the last one that starts at or before an address.
-fn last_from(list: &[Named], address: u64) -> Option<usize> {
-    let following = list.partition_point(|it| it.addresses.start <= address);
-    following.checked_sub(1)
+/// The index of the one that starts at an address.
+fn starting_at(list: &[Named], address: u64) -> Option<usize> {
+    list.binary_search_by_key(&address, |it| it.addresses.start)
+        .ok()
+}
+
+/// The addresses of the public symbols that have no alias.
+fn unshared_publics(object: &CodeObject) -> impl Iterator<Item = u64> {
+    let overlapping = (object.symbols).chunk_by(|first, next| next.address < first.addresses().end);
+    overlapping.filter_map(|symbols| match symbols {
+        [symbol] if symbol.is_public && symbol.size != 0 => Some(symbol.address),
+        _ => None,
+    })
 }
 
 /// A section's symbols of one kind, in rising order. Of those at one address, only the longest.

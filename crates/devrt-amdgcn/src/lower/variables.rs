@@ -3,12 +3,12 @@
 use std::ops::Range;
 
 use devrt_image::code_object::{CodeObject, Error, Relocation, Section, Value};
-use devrt_simt::{Datum, Home, Initial, Variable};
+use devrt_simt::{Datum, Home, Initial, Variable, VariableId};
 
 use super::symbols::{Named, Symbols};
 
 pub fn variables(object: &CodeObject, symbols: &Symbols) -> Result<Vec<Variable>, Error> {
-    let variable = |Named { name, addresses }: &Named| {
+    let variable = |(index, Named { name, addresses }): (usize, &Named)| {
         let section = object.section_at(addresses.start);
         let section = section.ok_or_else(|| Error(format!("{name} lies in no section")))?;
         Ok(Variable {
@@ -23,9 +23,10 @@ pub fn variables(object: &CodeObject, symbols: &Symbols) -> Result<Vec<Variable>
                 .align
                 .min(1 << addresses.start.trailing_zeros().min(32)),
             initializer: initializer(object, symbols, addresses.clone())?,
+            linked_at: (!symbols.is_apart(VariableId(index))).then_some(addresses.start),
         })
     };
-    symbols.variables.iter().map(variable).collect()
+    symbols.variables.iter().enumerate().map(variable).collect()
 }
 
 /// Constants that hold pointers are writable only for the loader's sake.
@@ -69,7 +70,7 @@ fn pointer(symbols: &Symbols, relocation: &Relocation) -> Result<Datum, Error> {
     let bytes = first..first + usize::from(relocation.size);
     match relocation.value {
         Value::Number(number) => Ok(Datum::Bytes(number.to_le_bytes()[bytes].into())),
-        Value::Address(address) => match symbols.at(address) {
+        Value::Address(address) => match symbols.resolve(relocation.address, address) {
             Some((symbol, addend)) => Ok(Datum::Address {
                 symbol,
                 addend,

@@ -67,9 +67,11 @@ impl Image {
             memory,
             program: Arc::new(program),
         };
-        for variable in &image.program.variables {
-            let address = place(variable, &card, &image.memory, &mut image.shared)?;
-            image.addresses.push(address);
+        image.addresses = place_linked(&image.program.variables, &image.memory)?;
+        for (variable, address) in image.program.variables.iter().zip(&mut image.addresses) {
+            if address.is_none() {
+                *address = place(variable, &card, &image.memory, &mut image.shared)?;
+            }
         }
         image.shared_names = image.shared.iter().map(|it| it.name.clone()).collect();
         for (variable, address) in image.program.variables.iter().zip(&image.addresses) {
@@ -153,26 +155,48 @@ fn place(
     shared: &mut Vec<SharedVariable>,
 ) -> Result<Option<u64>, MemoryError> {
     let name = variable.name.as_str();
-    let origin = match variable.home {
-        Home::DynamicShared => return Ok(Some(card.layout.shared_address(0))),
+    match variable.home {
+        Home::DynamicShared => Ok(Some(card.layout.shared_address(0))),
         Home::Shared { offset } => {
             let address = card.layout.shared_address(shared.len());
             let fits = variable.size <= MAX_SHARED_BYTES.into() && card.layout.is_shared(address);
-            return Ok(fits.then(|| {
+            Ok(fits.then(|| {
                 shared.push(SharedVariable {
                     name: name.to_owned(),
                     size: Some(variable.size),
                     offset,
                 });
                 address
-            }));
+            }))
         }
-        Home::Undefined => return Ok(None),
-        Home::Constant => Origin::Constant(name.into()),
-        Home::Managed => Origin::Managed(name.into()),
-        Home::Global => Origin::Variable(name.into()),
+        _ => origin(variable)
+            .map(|origin| memory.allocate(variable.size, variable.align, origin, Fill::Zeros))
+            .transpose(),
+    }
+}
+
+/// The addresses of the variables that must stay as a linker arranged them.
+fn place_linked(variables: &[Variable], memory: &Memory) -> Result<Vec<Option<u64>>, MemoryError> {
+    let piece = |variable: &Variable| {
+        let start = variable.linked_at?;
+        Some((start..start.checked_add(variable.size)?, origin(variable)?))
     };
-    memory
-        .allocate(variable.size, variable.align, origin, Fill::Zeros)
-        .map(Some)
+    let pieces = Vec::from_iter(variables.iter().filter_map(piece));
+    let start = match variables.iter().map(|it| it.align).max() {
+        Some(align) if !pieces.is_empty() => memory.allocate_together(&pieces, align)?,
+        _ => 0,
+    };
+    let address = |variable| piece(variable).map(|(bytes, _)| start + bytes.start);
+    Ok(variables.iter().map(address).collect())
+}
+
+/// `None` unless it needs an allocation.
+fn origin(variable: &Variable) -> Option<Origin> {
+    let name = variable.name.as_str().into();
+    match variable.home {
+        Home::Constant => Some(Origin::Constant(name)),
+        Home::Managed => Some(Origin::Managed(name)),
+        Home::Global => Some(Origin::Variable(name)),
+        Home::Shared { .. } | Home::DynamicShared | Home::Undefined => None,
+    }
 }

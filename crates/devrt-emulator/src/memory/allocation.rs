@@ -1,5 +1,6 @@
 //! One range of addresses and the host memory behind it.
 
+use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -29,8 +30,14 @@ unsafe impl Sync for Allocation {}
 impl Allocation {
     /// At its host address until it is [moved](Self::moved_to). `pages` has at least `size` bytes.
     pub(super) fn over(pages: Arc<Pages>, size: u64, origin: Origin) -> Self {
+        Self::within(pages, 0..size, origin)
+    }
+
+    /// The same for some of its bytes.
+    pub(super) fn within(pages: Arc<Pages>, bytes: Range<u64>, origin: Origin) -> Self {
+        let host = pages.start().wrapping_add(bytes.start as usize);
         // SAFETY: the bytes stay for as long as `pages` does.
-        let borrowed = unsafe { Self::borrowed(pages.start(), size, origin) };
+        let borrowed = unsafe { Self::borrowed(host, bytes.end - bytes.start, origin) };
         Self {
             _pages: Some(pages),
             ..borrowed
@@ -78,7 +85,7 @@ impl Allocation {
         }
     }
 
-    /// Gives the bytes a device address, which must be aligned to 16 as the host's is.
+    /// Gives the bytes a device address, which must equal the host's modulo 16.
     pub fn moved_to(mut self, start: u64) -> Self {
         self.window.start = start;
         self.extent.addresses = start..start + self.window.size;

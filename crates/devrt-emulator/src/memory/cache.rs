@@ -1,5 +1,6 @@
 //! One worker's recent allocations, so that an access seldom locks the table.
 
+use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
@@ -47,7 +48,7 @@ impl<'a> Cache<'a> {
         let hint = instruction as usize % HINTS;
         let mut index = usize::from(self.hints[hint]) % ENTRIES;
         if !self.serves(index, address) {
-            index = self.search(address)? % ENTRIES;
+            index = self.search(address, instruction)? % ENTRIES;
             self.hints[hint] = index as u16;
         }
         self.entries[index].as_deref()
@@ -73,14 +74,24 @@ impl<'a> Cache<'a> {
             .is_some_and(|entry| entry.serves(address))
     }
 
-    fn search(&mut self, address: u64) -> Option<usize> {
+    fn search(&mut self, address: u64, instruction: u32) -> Option<usize> {
         // Device allocations lie megabytes apart, and the host's side by side.
         let region = if layout::DEVICE.contains(&address) {
             address >> 21
         } else {
             mix(0, address >> 8)
         };
-        let index = region as usize % ENTRIES;
+        let mut index = region as usize % ENTRIES;
+        let is_neighbour = |entry: &Arc<Allocation>| {
+            let Range { start, end } = entry.extent.addresses;
+            !entry.is_freed()
+                && !entry.serves(address)
+                && (start >> 21..=end >> 21).contains(&region)
+        };
+        // So do the variables of a linked image, which would otherwise take turns in one entry.
+        if self.entries[index].as_ref().is_some_and(is_neighbour) {
+            index = mix(region, instruction.into()) as usize % ENTRIES;
+        }
         if !self.serves(index, address) {
             let found = match self.parameters.serves(address) {
                 true => Some(self.parameters.clone()),

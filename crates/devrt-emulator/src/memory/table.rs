@@ -94,6 +94,31 @@ impl Memory {
         Ok(self.list(table, allocation))
     }
 
+    /// Allocates zeros at these offsets from one start, which it gives. No two may overlap.
+    pub fn allocate_together(
+        &self,
+        pieces: &[(Range<u64>, Origin)],
+        align: u64,
+    ) -> Result<u64, MemoryError> {
+        let size = pieces.iter().map(|(bytes, _)| bytes.end).max().unwrap_or(0);
+        let pages = self.charged_pages(size, 64, &Origin::Device, Fill::Zeros)?;
+        // Each piece is charged in its stead, since each is freed alone.
+        self.refund(&Origin::Device, size);
+        let start = self.table_mut().unused_addresses(size, align);
+        let start = start.ok_or(MemoryError::OutOfMemory(size))?;
+        for (bytes, origin) in pieces {
+            let mut allocation = Allocation::within(pages.clone(), bytes.clone(), origin.clone());
+            let size = allocation.extent.size();
+            if self.follows_unwritten {
+                allocation.shadow = Shadow::of(origin, size).map(Box::new);
+            }
+            let mut table = self.table_mut();
+            *table.account(origin) += charge(size);
+            self.list(table, allocation.moved_to(start + bytes.start));
+        }
+        Ok(start)
+    }
+
     /// Gives its start.
     fn list(&self, mut table: RwLockWriteGuard<Table>, allocation: Allocation) -> u64 {
         let (start, allocation) = (allocation.extent.addresses.start, Arc::new(allocation));

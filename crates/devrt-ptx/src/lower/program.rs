@@ -48,6 +48,7 @@ pub fn lower(mut program: Program) -> simt::Program {
         size: variable.size,
         align: variable.align,
         initializer: variable.initializer,
+        linked_at: None,
     };
     simt::Program {
         dialect: PTX,
