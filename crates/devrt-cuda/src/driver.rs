@@ -11,6 +11,7 @@ use crate::context::Contexts;
 use crate::module::{Function, Module};
 use crate::status::{Error, Result};
 use crate::streams::Streams;
+use crate::vendor::Nvidia;
 
 static DRIVER: OnceLock<Driver> = OnceLock::new();
 
@@ -27,7 +28,8 @@ pub struct Driver {
 
 impl Driver {
     pub fn initialise() -> Result {
-        if card::is_hidden() {
+        let is_unwanted = || DRIVER.get().is_none() && !Core::get().shows_card_of(&Nvidia);
+        if card::is_hidden() || is_unwanted() {
             return Err(Error::NoDevice);
         }
         DRIVER.get_or_init(|| Self::new(Core::get()));

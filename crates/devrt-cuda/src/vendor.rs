@@ -1,6 +1,7 @@
 //! NVIDIA's answers to what the core asks of a vendor.
 
 use devrt_driver::{LimitKind, Vendor};
+use devrt_emulator::MAX_STACK_BYTES;
 use devrt_image::offload::Image;
 
 pub struct Nvidia;
@@ -14,13 +15,25 @@ impl Vendor for Nvidia {
         code / 10 == card / 10 && code <= card
     }
 
-    fn call_to_set(&self, limit: LimitKind, bytes: u64) -> String {
+    fn makes(&self, architecture: u32) -> bool {
+        architecture < 1000
+    }
+
+    fn is_default(&self) -> bool {
+        true
+    }
+
+    fn most_stack_bytes(&self) -> u64 {
+        MAX_STACK_BYTES
+    }
+
+    fn call_to_set(&self, limit: LimitKind, bytes: u64) -> Option<String> {
         let limit = match limit {
             LimitKind::Heap => "CU_LIMIT_MALLOC_HEAP_SIZE",
             LimitKind::Stack => "CU_LIMIT_STACK_SIZE",
             LimitKind::PrintfBuffer => "CU_LIMIT_PRINTF_FIFO_SIZE",
         };
-        format!("cuCtxSetLimit({limit}, {bytes})")
+        Some(format!("cuCtxSetLimit({limit}, {bytes})"))
     }
 }
 

@@ -13,6 +13,7 @@ use crate::loaded_files::loaded_files;
 use crate::openmp::advice;
 use crate::process::Core;
 use crate::session::{FAULT_STATUS, TIMEOUT_STATUS};
+use crate::vendor::Vendor;
 
 /// A deadlock or a timeout may find threads in any number of places.
 const MOST_PLACES: usize = 16;
@@ -48,12 +49,12 @@ impl Sink for ToJournal {
 }
 
 impl Core {
-    pub(crate) fn stop_at(&self, fault: &Fault) -> ! {
+    pub(crate) fn stop_at(&self, fault: &Fault, vendor: &dyn Vendor) -> ! {
         let status = match fault.kind {
             FaultKind::Timeout => TIMEOUT_STATUS,
             _ => FAULT_STATUS,
         };
-        let finding = of_fault(fault);
+        let finding = of_fault(fault, vendor);
         let report = match &finding.help {
             Some(help) => format!("{fault}\nhelp: {help}"),
             None => fault.to_string(),
@@ -101,11 +102,11 @@ pub(crate) fn of_text(report: &str) -> Finding {
     lines.fold(finding, Finding::note)
 }
 
-fn of_fault(fault: &Fault) -> Finding {
+fn of_fault(fault: &Fault, vendor: &dyn Vendor) -> Finding {
     let mut finding = Finding::new(Rule::Fault, &fault.message)
         .note(format!("in kernel {}", demangled(&fault.kernel)));
     finding.notes.extend(fault.notes.iter().cloned());
-    finding.help = advice::likely_cure(fault).map(String::from);
+    finding.help = advice::likely_cure(fault, vendor);
     for threads in &fault.threads {
         let location = location(&threads.backtrace);
         let is_new = finding.mentions.iter().all(|it| it.location != location);
@@ -124,6 +125,12 @@ fn location(backtrace: &[Place]) -> Location {
     }));
     match backtrace.first() {
         _ if !lines.is_empty() => Location::Source(lines),
+        Some(place) if place.is_address => Location::Unknown(format!(
+            "{} address {:#x}, in {}",
+            place.listing,
+            place.ptx_line,
+            demangled(&place.function)
+        )),
         Some(place) => Location::Unknown(format!(
             "{} line {}, in {}",
             place.listing,

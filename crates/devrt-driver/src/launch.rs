@@ -75,7 +75,7 @@ impl Core {
                 }
             }
             Err(LaunchError::Invalid(reason)) => self.stop(FAULT_STATUS, reason),
-            Err(LaunchError::Fault(fault)) => self.stop_at(&fault),
+            Err(LaunchError::Fault(fault)) => self.stop_at(&fault, request.vendor),
         }
     }
 }

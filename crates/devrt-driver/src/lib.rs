@@ -32,6 +32,6 @@ pub use handles::{Handle, Table};
 pub use launch::Request;
 pub use memory::Rows;
 pub use process::Core;
-pub use queue::{Mark, Queue, Queues, is_in_callback};
+pub use queue::{Mark, QUERY_PATIENCE, Queue, Queues, is_in_callback};
 pub use sync::lock;
 pub use vendor::{LimitKind, Vendor};

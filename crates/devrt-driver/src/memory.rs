@@ -52,8 +52,13 @@ impl Core {
     }
 
     pub fn free_in_order(&'static self, address: u64, queue: &Arc<Queue>) -> Result {
-        (self.checker.as_ref()).inspect(|checker| checker.mappings.freeing(address));
+        self.disown(address);
         self.in_order(queue, move || self.device.free(address))
+    }
+
+    /// Tells the checker that the program is done with memory that is yet to be freed.
+    pub fn disown(&self, address: u64) {
+        (self.checker.as_ref()).inspect(|checker| checker.mappings.freeing(address));
     }
 
     pub fn is_pinned(&self, address: u64) -> bool {
@@ -69,10 +74,19 @@ impl Core {
     }
 
     pub fn copy(&'static self, to: u64, from: u64, bytes: u64, queue: &Arc<Queue>) -> Result {
+        self.in_order(queue, self.prepare_copy(to, from, bytes)?)
+    }
+
+    /// Checks a copy, and gives the work that any thread may then do for the caller.
+    pub fn prepare_copy(
+        &'static self,
+        to: u64,
+        from: u64,
+        bytes: u64,
+    ) -> Result<impl FnOnce() -> Result<(), MemoryError> + Send + use<>> {
         self.device.check_range(to, bytes)?;
         self.device.check_range(from, bytes)?;
-        let copy = move || self.device.copy(to, from, bytes);
-        self.in_order(queue, self.on_behalf_of_caller(copy))
+        Ok(self.on_behalf_of_caller(move || self.device.copy(to, from, bytes)))
     }
 
     pub fn fill<const SIZE: usize>(

@@ -80,6 +80,10 @@ impl Core {
         &self.session.settings
     }
 
+    pub fn is_checking(&self) -> bool {
+        self.checker.is_some()
+    }
+
     /// Waits for the work of all queues, and for the frees that were held back for it.
     pub fn synchronize(&self) {
         self.queues.synchronize();

@@ -15,7 +15,7 @@ use crate::sync::lock;
 const IDLE_THREAD_LIFETIME: Duration = Duration::from_secs(1);
 /// A query waits this long for its answer to become yes. Programs poll in tight loops, which
 /// would take a core from the kernel that they wait for.
-const QUERY_PATIENCE: Duration = Duration::from_micros(200);
+pub const QUERY_PATIENCE: Duration = Duration::from_micros(200);
 
 thread_local! {
     static IS_QUEUE_THREAD: Cell<bool> = const { Cell::new(false) };

@@ -32,7 +32,8 @@ const JOURNAL_VARIABLE: &str = "DEVRT_SESSION_JOURNAL";
 pub struct Settings {
     pub seed: Option<u64>,
     pub deadline: Option<SystemTime>,
-    /// The number of the card's architecture, such as 80. By default, that of the program's images.
+    /// The number of the card's architecture, such as 80 or 0x90a. By default, that of the program's
+    /// images.
     pub capability: Option<u32>,
     /// Whether to journal [`Event::Finished`].
     pub stats: bool,

@@ -7,7 +7,7 @@ use devrt_image::offload::Offload;
 use devrt_toolchain::{Arch, Diagnostic, Gpu, Result, Vendor};
 use object::ReadCache;
 
-use crate::{Options, emulator};
+use crate::{Options, amd_cards_are_hidden, emulator};
 
 /// What the user asked for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -28,7 +28,7 @@ impl Choice {
     /// `program` is the file to run, or `None` if it is yet to be compiled.
     pub fn make(options: &Options, program: Option<&Path>) -> Result<Self> {
         let emulator = |because: String| {
-            emulator::check_architecture(options.arch.as_ref())?;
+            emulator::check_architecture(options.arch.as_ref(), program)?;
             Ok(Self::Emulator { because })
         };
         match (options.device, options.emulator_only()) {
@@ -73,9 +73,11 @@ impl Options {
 
 /// A batch system hides the cards that a job was not given.
 fn visible_gpus() -> Vec<Gpu> {
-    let hidden = devrt_cuda::cards_are_hidden();
     let mut gpus = devrt_toolchain::gpus();
-    gpus.retain(|gpu| !(hidden && gpu.arch.vendor() == Vendor::Nvidia));
+    gpus.retain(|gpu| match gpu.arch.vendor() {
+        Vendor::Nvidia => !devrt_cuda::cards_are_hidden(),
+        Vendor::Amd => !amd_cards_are_hidden(),
+    });
     gpus
 }
 

@@ -1,27 +1,38 @@
-//! Puts the stand-in driver in a program's way, and reads back what it recorded.
+//! Puts the stand-in drivers in a program's way, and reads back what it recorded.
 
 use std::fs::{self, File};
 use std::os::unix::fs::symlink;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::SystemTime;
 
 use devrt_driver::session::{self, Event, Settings, Stats};
 use devrt_finding::Record;
+use devrt_hsa::ARCHITECTURES as AMD_CARDS;
 use devrt_toolchain::{Arch, Diagnostic, IoContext, Result, Vendor};
 
+use crate::device::architectures_in;
 use crate::{Options, Scratch};
 
-static LIBCUDA: &[u8] = devrt_embed::cdylib!(devrt_cuda);
+static STAND_IN: &[u8] = devrt_embed::cdylib!(devrt_stand_in);
 
 pub struct Journal(PathBuf);
 
-/// Writes the driver into `folder`, where `command` must look for libraries first.
+/// Writes the drivers into `folder`, where `command` must look for libraries first.
 pub fn attach(command: &mut Command, options: &Options, folder: &Scratch) -> Result<Journal> {
     let library = folder.path().join("libcuda.so.1");
-    fs::write(&library, LIBCUDA)
-        .and_then(|()| symlink(&library, folder.path().join("libcuda.so")))
-        .cannot("write", &library)?;
+    fs::write(&library, STAND_IN).cannot("write", &library)?;
+    let mut links = vec!["libcuda.so", "libhsa-runtime64.so"];
+    // An LLVM that was built beside ROCm links this name. So do programs that need more of ROCm
+    // than the stand-in has, which must keep the real library.
+    let code = architectures_in(Path::new(command.get_program()));
+    let mut wanted = code.iter().chain(&options.arch);
+    if wanted.any(|arch| arch.vendor() == Vendor::Amd) {
+        links.push("libhsa-runtime64.so.1");
+    }
+    for link in links.into_iter().map(|name| folder.path().join(name)) {
+        symlink(&library, &link).cannot("write", &link)?;
+    }
     // So that `devrt run -- make check` can link with `-lcuda` too.
     folder.search_first(command, "LIBRARY_PATH");
     // The host library's pool hands out oversized, reused blocks, which hides overruns and stale
@@ -45,13 +56,34 @@ pub fn attach(command: &mut Command, options: &Options, folder: &Scratch) -> Res
     Ok(Journal(journal))
 }
 
-pub fn check_architecture(arch: Option<&Arch>) -> Result<()> {
-    match arch {
-        Some(arch) if arch.vendor() != Vendor::Nvidia => Err(Diagnostic::error(format!(
-            "the emulator cannot run {arch} code"
+/// Refuses a card that the emulator does not have, or one that cannot run `program`.
+pub fn check_architecture(asked: Option<&Arch>, program: Option<&Path>) -> Result<()> {
+    let is_amd = |arch: &Arch| arch.vendor() == Vendor::Amd;
+    let is_emulated = |arch: &Arch| !is_amd(arch) || AMD_CARDS.contains(&arch.name());
+    let code = program.map(architectures_in).unwrap_or_default();
+    let listed = Vec::from_iter(code.iter().map(Arch::name)).join(", ");
+    let refuse = |what: &str| {
+        let cards = AMD_CARDS.join(", ");
+        Diagnostic::error(format!("the emulator cannot run {what} code"))
+            .note(format!("of AMD's GPUs it emulates {cards}"))
+    };
+    match asked {
+        Some(card) if !is_emulated(card) => {
+            Err(refuse(card.name()).help("give --arch one of those, or leave it out"))
+        }
+        _ if code.is_empty() => Ok(()),
+        None if !code.iter().any(is_emulated) => {
+            Err(refuse(&listed).help("add one of those to the program's --offload-arch"))
+        }
+        // Among NVIDIA's, the host library decides what runs where.
+        Some(card) if !is_amd(card) && !code.iter().all(is_amd) => Ok(()),
+        Some(card) if !code.contains(card) => Err(Diagnostic::error(format!(
+            "the program has no code for {card}"
         ))
-        .note("it emulates NVIDIA's GPUs only")
-        .help("leave out --arch, or name one such as sm_80")),
+        .note(format!("it has code for {listed}"))
+        .help(format!(
+            "leave out --arch, or compile with --offload-arch={card}"
+        ))),
         _ => Ok(()),
     }
 }

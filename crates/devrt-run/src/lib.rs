@@ -2,7 +2,7 @@
 //!
 //! Invariants:
 //! - The crate does not know how a runtime is built; it is handed a `devrt.cfg`.
-//! - A run needs no file of devrt's but the executable, which carries the stand-in `libcuda.so`.
+//! - A run needs no file of devrt's but the executable, which carries the stand-in drivers.
 //! - A program never falls back to the host unnoticed, and an interrupted run leaves neither a
 //!   process nor a file behind.
 
@@ -23,7 +23,7 @@ pub use compile::{Compilation, check_flags, check_source, has_host_library};
 pub use device::{Choice, Device};
 pub use devrt_cuda::cards_are_hidden;
 pub use devrt_driver::session::{CHECK_VARIABLE, FAULT_STATUS, PRINT_IR_VARIABLE};
-pub use gpu::{DriverLibrary, driver_library};
+pub use gpu::{DriverLibrary, amd_cards_are_hidden, driver_library, driver_library_of};
 pub use output::OutputFile;
 pub use run::{Options, Outcome, Run, locate};
 pub use scratch::Scratch;

@@ -29,6 +29,7 @@ pub fn attach(command: &mut Command, folder: &Scratch) -> Result<()> {
         false => library.as_os_str(),
     };
     prepend(command, "LD_PRELOAD", entry);
+    command.envs([devrt_hsa::CHECKING_ENVIRONMENT]);
     // As a shared library, AddressSanitizer refuses to start unless it is the first.
     prepend(command, "ASAN_OPTIONS", "verify_asan_link_order=0".as_ref());
     Ok(())

@@ -9,7 +9,7 @@ use std::time::Duration;
 use devrt_driver::session::{Event, TIMEOUT_STATUS, Warning};
 use devrt_finding::{Finding, Record, RecordKind, Rule};
 use devrt_inspect::inspect;
-use devrt_toolchain::{Arch, Diagnostic, IoContext, Result};
+use devrt_toolchain::{Arch, Diagnostic, Gpu, IoContext, Result};
 
 use crate::supervisor::{Ending, Supervisor};
 use crate::{
@@ -120,8 +120,8 @@ impl Run {
         command.env("OMP_TARGET_OFFLOAD", "mandatory");
         self.folder.search_first(&mut command, "LD_LIBRARY_PATH");
         host_library::pin(Path::new(command.get_program()), &self.folder)?;
-        let mut outcome = match self.choice {
-            Choice::Gpu(_) => self.on_gpu(&mut command)?,
+        let mut outcome = match &self.choice {
+            Choice::Gpu(gpu) => self.on_gpu(gpu, &mut command)?,
             Choice::Emulator { .. } => self.on_emulator(&mut command)?,
         };
         if outcome.launched == Some(false) {
@@ -152,8 +152,8 @@ impl Run {
         warning
     }
 
-    fn on_gpu(&self, command: &mut Command) -> Result<Outcome> {
-        gpu::link_driver(&self.folder)?;
+    fn on_gpu(&self, card: &Gpu, command: &mut Command) -> Result<Outcome> {
+        gpu::link_driver(card.arch.vendor(), &self.folder)?;
         let trace = gpu::trace(command, &self.folder);
         let ending = self.supervise(command, self.options.timeout)?;
         let mut outcome = self.outcome(&ending);

@@ -1,4 +1,4 @@
-//! The temporary folder of one run, which holds the stand-in driver and a compiled program.
+//! The temporary folder of one run, which holds the stand-in drivers and a compiled program.
 
 use std::env;
 use std::ffi::CString;

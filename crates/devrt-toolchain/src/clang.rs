@@ -253,11 +253,16 @@ impl Clang {
 
     /// Whether it finds ROCm's device libraries, without which AMD compiles need `-nogpulib`.
     pub fn finds_rocm(&self) -> Result<bool> {
+        self.finds_rocm_for("gfx90a")
+    }
+
+    /// The same for one architecture, which old libraries may lack.
+    pub fn finds_rocm_for(&self, arch: &str) -> Result<bool> {
         let hints = ["ROCM_PATH", "HIP_DEVICE_LIB_PATH"].map(env::var_os);
         let places =
             ["/opt", "/usr/lib", "/usr/local"].map(|place| Stamp::of(Path::new(place)).ok());
-        self.remember(("rocm", hints, places), || {
-            let reply = self.dry_run(["-fopenmp", "-c"], &["--offload-arch=gfx90a".into()])?;
+        self.remember(("rocm", arch, hints, places), || {
+            let reply = self.dry_run(["-fopenmp", "-c"], &[format!("--offload-arch={arch}")])?;
             Ok(reply.text.contains("ocml.bc"))
         })
     }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use devrt_build::{Event, Options};
 use devrt_run::{Scratch, has_host_library};
 use devrt_toolchain::{
-    Arch, Cuda, Diagnostic, Digest, Named, Result, ToolRequest, Toolchain, cache_dir,
+    Arch, Cuda, Diagnostic, Digest, Named, Result, ToolRequest, Toolchain, Vendor, cache_dir,
 };
 
 use crate::progress::{Detail, Progress};
@@ -73,6 +73,8 @@ impl Recipe<'_> {
     pub fn build(&self) -> Result<Runtime> {
         let clang = &self.toolchain.clang;
         let cuda_path = self.cuda.map(|cuda| cuda.path.clone());
+        let is_amd = self.arch.vendor() == Vendor::Amd;
+        let has_rocm = is_amd && clang.finds_rocm_for(self.arch.name())?;
         // Runs with different tools must not rewrite a folder that another is compiling against.
         let key = format!(
             "{:?}",
@@ -83,6 +85,7 @@ impl Recipe<'_> {
                 self.debug
             )
         );
+        let key = key + if has_rocm { " with ROCm" } else { "" };
         let name = format!("llvm-{}-{}-{}", clang.major, self.arch, Digest::of(key));
         let cached = cache_dir()
             .ok()

@@ -204,6 +204,11 @@ impl<'a> Package<'a, '_> {
                     Some(module) => self.link_exceptions(vendor, module),
                     None => self.link_fat_archive(),
                 }
+                // Under `-nogpulib`, clang does not ask for the runtime itself.
+                let linker = format!("-Xoffload-linker-{}", vendor.triple());
+                self.flags.extend([linker, "-lompdevice".into()]);
+            } else if vendor == Vendor::Amd {
+                self.link_fat_archive();
             }
         }
     }
@@ -248,7 +253,12 @@ impl<'a> Package<'a, '_> {
         if let Some(cuda) = cuda {
             self.flags.extend(cuda_flags(&cuda.path)?);
         }
-        if !self.built_for(Vendor::Amd).is_empty() && !clang.finds_rocm()? {
+        let lacks_rocm = match self.built_for(Vendor::Amd)[..] {
+            [] => false,
+            [(arch, _)] => !clang.finds_rocm_for(arch.name())?,
+            _ => !clang.finds_rocm()?,
+        };
+        if lacks_rocm {
             self.flags.extend([
                 format!("-Xopenmp-target={}", Vendor::Amd.triple()),
                 "-nogpulib".into(),

@@ -1,12 +1,12 @@
 //! The cure for a fault or a warning, in the terms of the program's clauses and variables.
 
-use devrt_emulator::{Fault, FaultKind, MAX_STACK_BYTES, Warning};
+use devrt_emulator::{Fault, FaultKind, Warning};
 
 use super::Needs;
 use crate::vendor::{LimitKind, Vendor};
 
-pub fn likely_cure(fault: &Fault) -> Option<&'static str> {
-    Some(match fault.kind {
+pub fn likely_cure(fault: &Fault, vendor: &dyn Vendor) -> Option<String> {
+    let cure = match fault.kind {
         FaultKind::HostPointer | FaultKind::NullPointer => {
             "is a `map` clause missing? Mapping a pointer or a structure does not map the data \
              that it points to: name that too, as in `map(tofrom: p[0:n])`"
@@ -18,36 +18,43 @@ pub fn likely_cure(fault: &Fault) -> Option<&'static str> {
             "move the barrier out of the branch, so that all threads reach the same one"
         }
         FaultKind::StackOverflow => {
-            "unless the recursion is endless, raise the limit, up to 512 KiB: LIBOMPTARGET_STACK_SIZE=BYTES"
+            let most = vendor.most_stack_bytes() >> 10;
+            &format!(
+                "unless the recursion is endless, raise the limit, up to {most} KiB: LIBOMPTARGET_STACK_SIZE=BYTES"
+            )
         }
         _ => return None,
-    })
+    };
+    Some(cure.to_owned())
 }
 
 pub fn cure(warning: &Warning, vendor: &dyn Vendor) -> String {
     // With room to spare, since another order of threads may need a little more.
     let generous = |needed: u64, unit| (needed + needed / 4).next_multiple_of(unit);
-    let setting = |variable, limit, bytes: u64| match Needs::of_loaded_files(vendor).offloads() {
-        true => format!("set {variable}={bytes}"),
-        false => format!("call {}", vendor.call_to_set(limit, bytes)),
+    let setting = |variable, limit, bytes: u64| match vendor.call_to_set(limit, bytes) {
+        Some(call) if !Needs::of_loaded_files(vendor).offloads() => format!("call {call}"),
+        _ => format!("set {variable}={bytes}"),
     };
+    let most_stack = vendor.most_stack_bytes();
     match *warning {
         Warning::Heap { needed, .. } => setting(
             "LIBOMPTARGET_HEAP_SIZE",
             LimitKind::Heap,
             generous(needed, 1 << 20),
         ),
-        Warning::Stack { needed, .. } if needed > MAX_STACK_BYTES => {
-            format!("no card has more than {MAX_STACK_BYTES}, so recurse less deeply")
+        Warning::Stack { needed, .. } if needed > most_stack => {
+            format!("no card has more than {most_stack}, so recurse less deeply")
         }
         Warning::Stack { needed, .. } => {
-            let bytes = generous(needed, 1 << 10).min(MAX_STACK_BYTES);
+            let bytes = generous(needed, 1 << 10).min(most_stack);
             setting("LIBOMPTARGET_STACK_SIZE", LimitKind::Stack, bytes)
         }
-        Warning::PrintfBuffer { needed, .. } => format!(
-            "print less, or call {}",
-            vendor.call_to_set(LimitKind::PrintfBuffer, generous(needed, 1 << 20))
-        ),
+        Warning::PrintfBuffer { needed, .. } => {
+            match vendor.call_to_set(LimitKind::PrintfBuffer, generous(needed, 1 << 20)) {
+                Some(call) => format!("print less, or call {call}"),
+                None => "print less".to_owned(),
+            }
+        }
         Warning::PrintfConversion { .. } => {
             "use only the sizes h, l and ll, the types cdiouxXpeEfgGaAs, and digits for a precision"
                 .to_owned()

@@ -14,6 +14,16 @@ use crate::session::FAULT_STATUS;
 use crate::vendor::Vendor;
 
 impl Core {
+    /// A host library asks every vendor's driver, and a program may have code for several. It is
+    /// shown one card: the one that was asked for, or that of the vendor whom most files suit.
+    pub fn shows_card_of(&self, vendor: &dyn Vendor) -> bool {
+        if let Some(architecture) = self.settings().capability {
+            return vendor.makes(architecture);
+        }
+        let share = Needs::of_loaded_files(vendor).share();
+        share.is_gt() || (share.is_eq() && vendor.is_default())
+    }
+
     /// To be called as code is loaded, since that may come from a file that was not there before.
     pub fn share_memory_if_required(&self, vendor: &dyn Vendor) {
         if Needs::of_loaded_files(vendor).unified_memory {

@@ -4,6 +4,7 @@
 //! the program wants unified memory. Both are read here from the program's own files, so it makes
 //! no difference whether a script started it or a plugin holds its kernels.
 
+use std::cmp::Ordering;
 use std::fs::File;
 
 use devrt_image::offload::Offload;
@@ -12,10 +13,17 @@ use object::ReadCache;
 use crate::loaded_files::loaded_files;
 use crate::vendor::Vendor;
 
+/// An image may also be for the host's own processor.
+const GPU_TRIPLES: [&str; 2] = ["nvptx", "amdgcn"];
+
 #[derive(Default)]
 pub struct Needs {
     /// For each file, the architectures of its images for one vendor.
     architectures: Vec<Vec<u32>>,
+    /// The same as the images name them, such as `gfx90a:xnack+`, each once.
+    pub names: Vec<String>,
+    /// How many files have images for another vendor's GPUs.
+    files_for_others: usize,
     pub unified_memory: bool,
 }
 
@@ -26,11 +34,27 @@ impl Needs {
             let file = ReadCache::new(file);
             let offload = Offload::read(&file).unwrap_or_default();
             needs.unified_memory |= offload.unified_memory;
-            let images = offload.images.iter();
-            let architectures = images.filter_map(|image| vendor.architecture_of(image));
-            needs.architectures.push(architectures.collect());
+            let (mut architectures, mut is_for_others) = (Vec::new(), false);
+            for image in &offload.images {
+                let Some(architecture) = vendor.architecture_of(image) else {
+                    is_for_others |= GPU_TRIPLES.iter().any(|it| image.triple.starts_with(it));
+                    continue;
+                };
+                architectures.push(architecture);
+                if !needs.names.iter().any(|name| name == image.architecture) {
+                    needs.names.push(image.architecture.to_owned());
+                }
+            }
+            needs.architectures.push(architectures);
+            needs.files_for_others += usize::from(is_for_others);
         }
         needs
+    }
+
+    /// Compares the files with code for the vendor with those that have code for another.
+    pub(super) fn share(&self) -> Ordering {
+        let own = self.architectures.iter().filter(|file| !file.is_empty());
+        own.count().cmp(&self.files_for_others)
     }
 
     /// Whether the program has offloaded code, and so reaches the driver through a host library.
@@ -55,7 +79,7 @@ impl FromIterator<Vec<u32>> for Needs {
     fn from_iter<Files: IntoIterator<Item = Vec<u32>>>(files: Files) -> Self {
         Self {
             architectures: files.into_iter().collect(),
-            unified_memory: false,
+            ..Self::default()
         }
     }
 }

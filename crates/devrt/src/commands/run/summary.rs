@@ -74,7 +74,7 @@ fn profile(title: &str, costs: &BTreeMap<String, Cost>) -> Table {
     table
 }
 
-/// How many of a warp's 32 lanes take part in the average instruction.
+/// How many of a warp's lanes take part in the average instruction.
 fn lanes(thread_instructions: u64, warp_instructions: u64) -> String {
     format!(
         "{:.1}",
