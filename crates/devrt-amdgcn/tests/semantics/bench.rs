@@ -24,7 +24,13 @@ pub fn failure(error: impl Display) -> Failure {
 
 pub fn link(object: &Path) -> Result<Vec<u8>, Failure> {
     let linked = object.with_extension("co");
-    succeed(Command::new("ld.lld-22").arg("-shared").arg(object).arg("-o").arg(&linked))?;
+    succeed(
+        Command::new("ld.lld-22")
+            .arg("-shared")
+            .arg(object)
+            .arg("-o")
+            .arg(&linked),
+    )?;
     fs::read(linked).map_err(failure)
 }
 
@@ -32,23 +38,36 @@ impl Bench {
     pub fn load(image: &[u8], card: Architecture) -> Result<Self, Failure> {
         let object = CodeObject::parse(image).map_err(failure)?;
         let device = Device::new(Options::default());
+        let lowered = devrt_amdgcn::lower(&object).map_err(failure)?;
         let target = Target {
+            kernels: lowered.kernels,
             model: Card::amd(card.name()).ok_or("the emulator lacks the card")?,
             ..Target::default()
         };
-        let program = devrt_amdgcn::lower(&object).map_err(failure)?;
         Ok(Self {
-            module: device.load_for(program, target).map_err(failure)?,
+            module: device.load_for(lowered.program, target).map_err(failure)?,
             device,
             kernels: object.kernels,
         })
     }
 
     /// Each block is one wave. The kernel's arguments are the addresses of `buffers`.
-    pub fn launch<const N: usize>(&self, name: &str, blocks: u32, buffers: [&mut [u64]; N]) -> Result<(), Failure> {
+    pub fn launch<const N: usize>(
+        &self,
+        name: &str,
+        blocks: u32,
+        buffers: [&mut [u64]; N],
+    ) -> Result<(), Failure> {
         let listed = self.kernels.iter().find(|it| it.metadata.name == name);
-        let (kernel, listed) = self.module.kernel(name).zip(listed).ok_or("no such kernel")?;
-        let mut addresses = buffers.iter().map(|words| self.upload(words)).collect::<Result<Vec<_>, _>>()?;
+        let (kernel, listed) = self
+            .module
+            .kernel(name)
+            .zip(listed)
+            .ok_or("no such kernel")?;
+        let mut addresses = buffers
+            .iter()
+            .map(|words| self.upload(words))
+            .collect::<Result<Vec<_>, _>>()?;
         // Clang may read the hidden arguments, which follow.
         addresses.resize(N + 32, 0);
         let dispatch = Dispatch {
@@ -66,7 +85,8 @@ impl Bench {
         for (words, address) in buffers.into_iter().zip(addresses) {
             let mut bytes = vec![[0; 8]; words.len()];
             (self.device.read(address, bytes.as_flattened_mut())).map_err(failure)?;
-            (words.iter_mut().zip(bytes)).for_each(|(word, bytes)| *word = u64::from_le_bytes(bytes));
+            (words.iter_mut().zip(bytes))
+                .for_each(|(word, bytes)| *word = u64::from_le_bytes(bytes));
         }
         Ok(())
     }

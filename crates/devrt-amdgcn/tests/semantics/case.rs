@@ -37,7 +37,10 @@ pub type Fields = Vec<(u32, Value)>;
 pub fn read(text: &str, card: Architecture) -> Result<Vec<Case>, Failure> {
     let (mut cases, mut block, mut has_run) = (Vec::new(), Vec::new(), false);
     for (line, text) in (1..).zip(text.lines()) {
-        if let Some((cards, settings)) = text.strip_prefix("// run").and_then(|it| it.split_once(':')) {
+        if let Some((cards, settings)) = text
+            .strip_prefix("// run")
+            .and_then(|it| it.split_once(':'))
+        {
             has_run = true;
             if let Some(assembly) = assembly(&block, card).filter(|_| names(cards.trim(), card)) {
                 let case = Case::parse(line, assembly, settings, card);
@@ -65,28 +68,56 @@ fn names(prefix: &str, card: Architecture) -> bool {
 
 /// `None` if the lines are not for this card.
 fn assembly(block: &[(&str, &str)], card: Architecture) -> Option<String> {
-    let mut prefixes = block.iter().map(|line| line.0).filter(|it| !it.is_empty()).peekable();
+    let mut prefixes = block
+        .iter()
+        .map(|line| line.0)
+        .filter(|it| !it.is_empty())
+        .peekable();
     if prefixes.peek().is_some() && !prefixes.any(|prefix| names(prefix, card)) {
         return None;
     }
     let lines = block.iter().filter(|line| names(line.0, card));
     let text: String = lines.map(|line| format!("{}\n", line.1)).collect();
     let replacements: &[_] = match card.is_gfx9() {
-        true => &[("$vcc", "vcc"), ("$exec", "exec"), ("$mask", "s[20:21]"), ("$b", "b64")],
-        false => &[("$vcc", "vcc_lo"), ("$exec", "exec_lo"), ("$mask", "s20"), ("$b", "b32")],
+        true => &[
+            ("$vcc", "vcc"),
+            ("$exec", "exec"),
+            ("$mask", "s[20:21]"),
+            ("$b", "b64"),
+        ],
+        false => &[
+            ("$vcc", "vcc_lo"),
+            ("$exec", "exec_lo"),
+            ("$mask", "s20"),
+            ("$b", "b32"),
+        ],
     };
-    let text = replacements.iter().fold(text, |text, (from, to)| text.replace(from, to));
-    let without_half = |text: String, digit| text.replace(&format!("{digit}.l"), &format!("{digit}"));
-    Some(if card.is_gfx9() { (0..10).fold(text, without_half) } else { text })
+    let text = replacements
+        .iter()
+        .fold(text, |text, (from, to)| text.replace(from, to));
+    let without_half =
+        |text: String, digit| text.replace(&format!("{digit}.l"), &format!("{digit}"));
+    Some(if card.is_gfx9() {
+        (0..10).fold(text, without_half)
+    } else {
+        text
+    })
 }
 
 impl Case {
-    fn parse(line: usize, assembly: String, text: &str, card: Architecture) -> Result<Self, Failure> {
+    fn parse(
+        line: usize,
+        assembly: String,
+        text: &str,
+        card: Architecture,
+    ) -> Result<Self, Failure> {
         let (text, tolerance) = match text.split_once(" +- ") {
             Some((text, bound)) => (text, Tolerance::parse(bound).ok_or("unreadable tolerance")?),
             None => (text, Tolerance::Exact),
         };
-        let (inputs, outputs) = text.split_once("->").ok_or("expected `inputs -> outputs`")?;
+        let (inputs, outputs) = text
+            .split_once("->")
+            .ok_or("expected `inputs -> outputs`")?;
         let (mut inputs, outputs) = (settings(inputs, card)?, settings(outputs, card)?);
         if outputs.is_empty() {
             return Err("it checks nothing".into());
@@ -109,7 +140,9 @@ fn settings(text: &str, card: Architecture) -> Result<Vec<Setting>, Failure> {
     while !rest.is_empty() {
         let (name, tail) = rest.split_once('=').ok_or("expected `register=value`")?;
         let is_list = tail.starts_with('[');
-        let (items, tail) = tail.split_once(if is_list { ']' } else { ' ' }).unwrap_or((tail, ""));
+        let (items, tail) = tail
+            .split_once(if is_list { ']' } else { ' ' })
+            .unwrap_or((tail, ""));
         let register = Register::named(name, card).ok_or(format!("`{name}` is no register"))?;
         let width = match register {
             Register::Mask(_) => 64,
@@ -132,9 +165,14 @@ fn settings(text: &str, card: Architecture) -> Result<Vec<Setting>, Failure> {
 
 /// `7`, `7 * 3` or `0..4`
 fn repeated(item: &str, width: u32) -> Result<Vec<Fields>, Failure> {
-    let count = |text: &str| text.parse::<usize>().map_err(|_| format!("`{text}` is no count"));
+    let count = |text: &str| {
+        text.parse::<usize>()
+            .map_err(|_| format!("`{text}` is no count"))
+    };
     if let Some((start, end)) = item.split_once("..") {
-        return (count(start)?..count(end)?).map(|n| fields(&n.to_string(), width)).collect();
+        return (count(start)?..count(end)?)
+            .map(|n| fields(&n.to_string(), width))
+            .collect();
     }
     let (item, times) = item.split_once(" * ").unwrap_or((item, "1"));
     Ok(vec![fields(item, width)?; count(times)?])
@@ -142,7 +180,9 @@ fn repeated(item: &str, width: u32) -> Result<Vec<Fields>, Failure> {
 
 fn fields(text: &str, width: u32) -> Result<Fields, Failure> {
     if let Some((low, high)) = text.split_once('|') {
-        let high = fields(high, width / 2)?.into_iter().map(|(_, value)| (width / 2, value));
+        let high = fields(high, width / 2)?
+            .into_iter()
+            .map(|(_, value)| (width / 2, value));
         return Ok(fields(low, width / 2)?.into_iter().chain(high).collect());
     }
     let is_integer = text.starts_with("0x") || text.parse::<i128>().is_ok();
@@ -200,7 +240,9 @@ impl Setting {
             fields.fold(0, |bits, (start, value)| bits | value.bits << start)
         };
         match self.register {
-            Register::Mask(_) if self.is_list => (0..64).fold(0, |mask, lane| mask | (of(lane) & 1) << lane),
+            Register::Mask(_) if self.is_list => {
+                (0..64).fold(0, |mask, lane| mask | (of(lane) & 1) << lane)
+            }
             _ => of(lane),
         }
     }
@@ -211,18 +253,29 @@ impl Setting {
             return Some(format!("{} has more values than lanes", self.name));
         }
         let expected = self.values.iter().cycle();
-        let count = if self.is_list { self.values.len() } else { seen.len() };
-        expected.zip(seen).take(count).enumerate().find_map(|(lane, (fields, &bits))| {
-            fields.iter().find_map(|&(start, wanted)| {
-                let (wanted, got) = match self.register {
-                    Register::Mask(_) if self.is_list => (wanted, bits >> lane & 1),
-                    Register::Mask(_) if seen.len() == 32 => (Value::new(Type::B32, wanted.bits), bits),
-                    _ => (wanted, bits >> start),
-                };
-                let (name, shown) = (&self.name, Value::new(wanted.ty, got));
-                (!wanted.accepts(got, tolerance))
-                    .then(|| format!("{name} has {shown} from bit {start} in lane {lane}, not {wanted}"))
+        let count = if self.is_list {
+            self.values.len()
+        } else {
+            seen.len()
+        };
+        expected
+            .zip(seen)
+            .take(count)
+            .enumerate()
+            .find_map(|(lane, (fields, &bits))| {
+                fields.iter().find_map(|&(start, wanted)| {
+                    let (wanted, got) = match self.register {
+                        Register::Mask(_) if self.is_list => (wanted, bits >> lane & 1),
+                        Register::Mask(_) if seen.len() == 32 => {
+                            (Value::new(Type::B32, wanted.bits), bits)
+                        }
+                        _ => (wanted, bits >> start),
+                    };
+                    let (name, shown) = (&self.name, Value::new(wanted.ty, got));
+                    (!wanted.accepts(got, tolerance)).then(|| {
+                        format!("{name} has {shown} from bit {start} in lane {lane}, not {wanted}")
+                    })
+                })
             })
-        })
     }
 }

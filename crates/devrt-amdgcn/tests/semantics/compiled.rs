@@ -23,7 +23,9 @@ type Slot = [u64; 4];
 const EXACT_C: [&str; 3] = ["-fwrapv", "-ffp-contract=off", "-w"];
 
 pub fn source(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/semantics").join(name)
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("tests/semantics")
+        .join(name)
 }
 
 /// ROCm's library of this name, and then those that configure it.
@@ -35,31 +37,59 @@ pub fn rocm(library: &str, card: Architecture) -> Vec<PathBuf> {
         "oclc_daz_opt_off",
         "oclc_finite_only_off",
         "oclc_unsafe_math_off",
-        if card.is_gfx9() { "oclc_wavefrontsize64_on" } else { "oclc_wavefrontsize64_off" },
+        if card.is_gfx9() {
+            "oclc_wavefrontsize64_on"
+        } else {
+            "oclc_wavefrontsize64_off"
+        },
         &card.name().replace("gfx", "oclc_isa_version_"),
     ];
     let folder = part("rocm-device-libs").join("lib/amdgcn/bitcode");
     names.map(|name| folder.join(format!("{name}.bc"))).into()
 }
 
-pub fn for_card(source: &Path, clang: Clang, card: Architecture, flags: &[&str]) -> Result<Vec<u8>, Failure> {
+pub fn for_card(
+    source: &Path,
+    clang: Clang,
+    card: Architecture,
+    flags: &[&str],
+) -> Result<Vec<u8>, Failure> {
     let folder = TempDir::new().map_err(failure)?;
-    let (object, mut command) = (folder.path().join("checks.o"), Command::new(clang.program()));
-    command.args(["--target=amdgcn-amd-amdhsa", &format!("-mcpu={card}"), "-nogpulib"]);
+    let (object, mut command) = (
+        folder.path().join("checks.o"),
+        Command::new(clang.program()),
+    );
+    command.args([
+        "--target=amdgcn-amd-amdhsa",
+        &format!("-mcpu={card}"),
+        "-nogpulib",
+    ]);
     for library in rocm("ocml", card) {
-        command.args(["-Xclang", "-mlink-builtin-bitcode", "-Xclang"]).arg(library);
+        command
+            .args(["-Xclang", "-mlink-builtin-bitcode", "-Xclang"])
+            .arg(library);
     }
-    command.args(["-ffreestanding", "-c"]).args(EXACT_C).args(flags);
+    command
+        .args(["-ffreestanding", "-c"])
+        .args(EXACT_C)
+        .args(flags);
     succeed(command.arg(source).arg("-o").arg(&object))?;
     link(&object)
 }
 
 /// `samples` is a multiple of 64.
-pub fn compare(source: &Path, image: &[u8], card: Architecture, samples: u32) -> Result<(), Failure> {
+pub fn compare(
+    source: &Path,
+    image: &[u8],
+    card: Architecture,
+    samples: u32,
+) -> Result<(), Failure> {
     let folder = TempDir::new().map_err(failure)?;
     let shared = folder.path().join("checks.so");
     let mut clang = Command::new(Clang::V22.program());
-    clang.args(["-O1", "-shared", "-fPIC", "-Wl,-Bsymbolic"]).args(EXACT_C);
+    clang
+        .args(["-O1", "-shared", "-fPIC", "-Wl,-Bsymbolic"])
+        .args(EXACT_C);
     succeed(clang.arg(source).args(["-lm", "-o"]).arg(&shared))?;
     // SAFETY: it has just been built from a file that has no initialisers.
     let host = unsafe { Library::new(&shared) }.map_err(failure)?;
@@ -67,19 +97,40 @@ pub fn compare(source: &Path, image: &[u8], card: Architecture, samples: u32) ->
     assert!(bench.kernels.len() > 100, "the checks have been lost");
     let names = bench.kernels.iter().map(|kernel| &kernel.metadata.name);
     let report: String = names
-        .filter_map(|name| Some(format!("{name}: {}\n", check(&bench, &host, name, card, samples).err()?)))
+        .filter_map(|name| {
+            Some(format!(
+                "{name}: {}\n",
+                check(&bench, &host, name, card, samples).err()?
+            ))
+        })
         .collect();
-    if report.is_empty() { Ok(()) } else { Err(report) }
+    if report.is_empty() {
+        Ok(())
+    } else {
+        Err(report)
+    }
 }
 
-fn check(bench: &Bench, host: &Library, name: &str, card: Architecture, samples: u32) -> Result<(), Failure> {
+fn check(
+    bench: &Bench,
+    host: &Library,
+    name: &str,
+    card: Architecture,
+    samples: u32,
+) -> Result<(), Failure> {
     // SAFETY: check.h defines both for each kernel, with these types.
     let (on_host, [input_width, output_width, ulps]) = unsafe {
         let facts = host.get::<*const [u32; 3]>(format!("{name}_facts"));
-        (host.get::<extern "C" fn(&mut Slot)>(name).map_err(failure)?, **facts.map_err(failure)?)
+        (
+            host.get::<extern "C" fn(&mut Slot)>(name)
+                .map_err(failure)?,
+            **facts.map_err(failure)?,
+        )
     };
     let random = &mut Rng::with_seed(name.bytes().map(u64::from).sum());
-    let mut slots: Vec<Slot> = (0..samples).map(|_| arguments(random, input_width)).collect();
+    let mut slots: Vec<Slot> = (0..samples)
+        .map(|_| arguments(random, input_width))
+        .collect();
     let mut expected = slots.clone();
     expected.iter_mut().for_each(|slot| on_host(slot));
     bench.launch(name, samples / card.lanes(), [slots.as_flattened_mut()])?;
@@ -93,7 +144,8 @@ fn check(bench: &Bench, host: &Library, name: &str, card: Architecture, samples:
     let mut wrong = slots.iter().zip(expected).filter_map(|(slot, expected)| {
         let (got, wanted) = (Value::new(ty, slot[3]), Value::new(ty, expected[3]));
         let is_right = wanted.accepts(got.bits, Tolerance::Ulps(ulps.into()));
-        (!is_right).then(|| format!("{:#x?} gave {got}, not {wanted}", &slot[..3]).replace(['\n'], ""))
+        (!is_right)
+            .then(|| format!("{:#x?} gave {got}, not {wanted}", &slot[..3]).replace(['\n'], ""))
     });
     match wrong.next() {
         Some(first) => Err(format!("{first}, and {} more are wrong", wrong.count())),
@@ -118,7 +170,11 @@ fn arguments(random: &mut Rng, width: u32) -> Slot {
 
 fn integer(random: &mut Rng) -> u64 {
     let near_edge = (1_u64 << random.u32(..64)).wrapping_add_signed(random.i64(-2..2));
-    let sizes = [near_edge, random.u64(..), random.u64(..) >> random.u32(..64)];
+    let sizes = [
+        near_edge,
+        random.u64(..),
+        random.u64(..) >> random.u32(..64),
+    ];
     sizes[random.usize(..3)] ^ if random.u8(..4) == 0 { u64::MAX } else { 0 }
 }
 
@@ -138,7 +194,13 @@ fn float(random: &mut Rng, format: Format) -> u64 {
         2 => random.u64(..) << random.u32(..width),
         _ => random.u64(..),
     };
-    let bits = u64::from(random.bool()) << (format.width() - 1) | (exponent as u64) << width | fraction & low_bits(width);
+    let bits = u64::from(random.bool()) << (format.width() - 1)
+        | (exponent as u64) << width
+        | fraction & low_bits(width);
     // C leaves open what a signalling NaN does.
-    if format.is_nan(bits) { bits | format.quiet_bit() } else { bits }
+    if format.is_nan(bits) {
+        bits | format.quiet_bit()
+    } else {
+        bits
+    }
 }

@@ -29,12 +29,19 @@ pub fn run(text: &str, card: Architecture) -> Result<(), Failure> {
             report += &format!("line {}: {complaint}\n", case.line);
         }
     }
-    if report.is_empty() { Ok(()) } else { Err(report) }
+    if report.is_empty() {
+        Ok(())
+    } else {
+        Err(report)
+    }
 }
 
 fn complaints(bench: &Bench, case: &Case, card: Architecture) -> Result<Vec<String>, Failure> {
     let lanes = SLOT_BYTES / 8;
-    let inputs = case.inputs.iter().flat_map(|input| (0..lanes).map(|lane| input.bits(lane)));
+    let inputs = case
+        .inputs
+        .iter()
+        .flat_map(|input| (0..lanes).map(|lane| input.bits(lane)));
     let mut slots: Vec<u64> = inputs.collect();
     let first_output = slots.len();
     slots.resize(first_output + lanes * case.outputs.len(), 0);
@@ -42,10 +49,12 @@ fn complaints(bench: &Bench, case: &Case, card: Architecture) -> Result<Vec<Stri
     bench.launch(&format!("line_{}", case.line), 1, buffers)?;
     let seen = case.outputs.iter().zip(slots[first_output..].chunks(lanes));
     let lanes = card.lanes() as usize;
-    Ok(seen.filter_map(|(output, seen)| output.complaint(&seen[..lanes], case.tolerance)).collect())
+    Ok(seen
+        .filter_map(|(output, seen)| output.complaint(&seen[..lanes], case.tolerance))
+        .collect())
 }
 
-fn assemble(cases: &[Case], card: Architecture) -> Result<Vec<u8>, Failure> {
+pub fn assemble(cases: &[Case], card: Architecture) -> Result<Vec<u8>, Failure> {
     let mut text: String = cases.iter().map(|case| kernel(case, card)).collect();
     text += &format!(
         ".amdgpu_metadata\n---\namdhsa.version: [1, 2]\namdhsa.target: amdgcn-amd-amdhsa--{card}\namdhsa.kernels:\n"
@@ -96,7 +105,10 @@ fn kernel(case: &Case, card: Architecture) -> String {
 
 /// Points `s[94:95]` at a slot. It changes SCC.
 fn address_of(slot: usize) -> String {
-    format!("s_add_u32 s94, s92, {}\ns_addc_u32 s95, s93, 0\n", slot * SLOT_BYTES)
+    format!(
+        "s_add_u32 s94, s92, {}\ns_addc_u32 s95, s93, 0\n",
+        slot * SLOT_BYTES
+    )
 }
 
 fn loads(case: &Case) -> String {
@@ -105,15 +117,23 @@ fn loads(case: &Case) -> String {
         code += &address_of(slot);
         match &input.register {
             Register::Vector(words) => (0..).zip(words).for_each(|(index, word)| {
-                _ = writeln!(code, "global_load_dword {word}, v120, s[94:95] offset:{}", 4 * index);
+                _ = writeln!(
+                    code,
+                    "global_load_dword {word}, v120, s[94:95] offset:{}",
+                    4 * index
+                );
             }),
             Register::Mask(words) if input.name == "exec" => {
                 code += "s_load_dwordx2 s[98:99], s[94:95], 0\n";
-                (98..).zip(words).for_each(|(from, word)| _ = writeln!(last, "s_mov_b32 {word}, s{from}"));
+                (98..)
+                    .zip(words)
+                    .for_each(|(from, word)| _ = writeln!(last, "s_mov_b32 {word}, s{from}"));
             }
             Register::Scalar(words) | Register::Mask(words) => {
                 code += "s_load_dwordx2 s[94:95], s[94:95], 0\ns_waitcnt 0\n";
-                (94..).zip(words).for_each(|(from, word)| _ = writeln!(code, "s_mov_b32 {word}, s{from}"));
+                (94..)
+                    .zip(words)
+                    .for_each(|(from, word)| _ = writeln!(code, "s_mov_b32 {word}, s{from}"));
             }
             Register::Scc => {
                 code += "s_load_dword s96, s[94:95], 0\n";
@@ -133,11 +153,15 @@ fn stores(case: &Case, all_lanes: &str) -> String {
         for index in 0..output.register.words() {
             let word = match &output.register {
                 Register::Mask(_) if output.name == "exec" => ["s98", "s99"][index],
-                Register::Vector(words) | Register::Scalar(words) | Register::Mask(words) => &words[index],
+                Register::Vector(words) | Register::Scalar(words) | Register::Mask(words) => {
+                    &words[index]
+                }
                 Register::Scc => "s96",
             };
             let offset = 4 * index;
-            code += &format!("v_mov_b32 v121, {word}\nglobal_store_dword v120, v121, s[94:95] offset:{offset}\n");
+            code += &format!(
+                "v_mov_b32 v121, {word}\nglobal_store_dword v120, v121, s[94:95] offset:{offset}\n"
+            );
         }
     }
     code
@@ -159,9 +183,15 @@ fn descriptor(mode: u64, card: Architecture) -> String {
         ("ieee_mode", mode >> 9 & 1),
     ];
     fields.extend(match card {
-        Architecture::Gfx90a => [("accum_offset", 124), ("user_sgpr_private_segment_buffer", 1)],
+        Architecture::Gfx90a => [
+            ("accum_offset", 124),
+            ("user_sgpr_private_segment_buffer", 1),
+        ],
         Architecture::Gfx942 => [("accum_offset", 124), ("enable_private_segment", 1)],
         Architecture::Gfx1100 => [("wavefront_size32", 1), ("enable_private_segment", 1)],
     });
-    fields.iter().map(|(name, value)| format!(".amdhsa_{name} {value}\n")).collect()
+    fields
+        .iter()
+        .map(|(name, value)| format!(".amdhsa_{name} {value}\n"))
+        .collect()
 }

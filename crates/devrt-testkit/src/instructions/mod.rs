@@ -7,7 +7,7 @@ mod case;
 mod driver;
 mod kernel;
 pub mod libdevice;
-mod value;
+pub mod value;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;

@@ -15,8 +15,8 @@ impl Alu<'_, '_> {
         };
         let (min, max, word) = (Minimum(int), Maximum(int), Integer::new(32, int.signed));
         Some(match (name, sources) {
-            ("add_nc", &[a, b]) => self.compute(add, &[b, a]),
-            ("sub_nc", &[a, b]) | ("subrev_nc", &[b, a]) => self.compute(subtract, &[a, b]),
+            ("add_nc" | "add", &[a, b]) => self.compute(add, &[b, a]),
+            ("sub_nc" | "sub", &[a, b]) | ("subrev_nc", &[b, a]) => self.compute(subtract, &[a, b]),
             ("add3", &[a, b, c]) => self.chain([Add, Add], [a, b, c]),
             ("xad", &[a, b, c]) => self.chain([Xor, Add], [a, b, c]),
             ("lshl_add", &[a, count, c]) => {
