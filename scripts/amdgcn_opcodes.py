@@ -208,7 +208,7 @@ RENAMES = (
 
 OPAQUE = re.compile(
     r"v_(s?mfma|wmma)|.*_(fp8|bf8|format|lds|addtid)|s_(buffer_|scratch_)?(store|atomic)|s_scratch"
-    r"|s_atc|s_dcache_discard|ds_(gws|nop|wrap|condxchg|consume|append|ordered|bvh|.*_gs_reg)"
+    r"|s_atc|s_dcache_discard|ds_(gws|nop|wrap|condxchg|ordered|bvh|.*_gs_reg)"
 )
 
 # The first pattern that matches the whole mnemonic gives its operands. R and S stand for the
@@ -278,7 +278,7 @@ SIGNATURES = (
     (r"v_m?qsad_pk_u16_u8", "d:b64 < 0:b64 1:b32 2:b64"),
     (r"v_mqsad_u32_u8", "d:b128 < 0:b64 1:b32 2:b128"),
     (r"v_(m?sad|lerp)_.*", "d:u32 < *:u32"),
-    (r"ds_swizzle_b32", "d:b32 <"),
+    (r"ds_(swizzle_b32|append|consume)", "d:b32 <"),
     (r"ds_b?permute_b32", "d:b32 < 0:b32"),
 )
 

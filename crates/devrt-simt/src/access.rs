@@ -112,6 +112,10 @@ impl Access {
 pub enum Update {
     Add,
     Subtract,
+    /// Subtracts it from the operand.
+    SubtractFrom,
+    /// Stops at zero.
+    SubtractSaturating,
     /// Wraps to zero after the operand.
     Increment,
     /// Wraps to the operand after zero.
@@ -121,6 +125,8 @@ pub enum Update {
     And,
     Or,
     Xor,
+    /// Clears the bits of the first operand, and sets those of the second.
+    ClearAndSet,
     Exchange,
     /// The operands are the expected value and the new one.
     CompareExchange,
@@ -132,11 +138,16 @@ pub enum Update {
     /// With -0 below +0. One NaN gives the other number.
     FloatMinimum(Format),
     FloatMaximum(Format),
+    /// Compares numbers rather than bits, so the zeros are equal and a NaN equals nothing.
+    FloatCompareExchange(Format),
 }
 
 impl Update {
     pub fn operands(self) -> usize {
-        1 + usize::from(self == Self::CompareExchange)
+        match self {
+            Self::CompareExchange | Self::FloatCompareExchange(_) | Self::ClearAndSet => 2,
+            _ => 1,
+        }
     }
 
     /// The new value of an element of up to 8 bytes, which is an `int` or as wide as one.
@@ -146,6 +157,8 @@ impl Update {
         let new = match self {
             Self::Add => old.wrapping_add(b),
             Self::Subtract => old.wrapping_sub(b),
+            Self::SubtractFrom => b.wrapping_sub(old),
+            Self::SubtractSaturating => old.saturating_sub(b),
             Self::Increment if old >= b => 0,
             Self::Increment => old + 1,
             Self::Decrement if old == 0 || old > b => b,
@@ -155,9 +168,11 @@ impl Update {
             Self::And => old & b,
             Self::Or => old | b,
             Self::Xor => old ^ b,
+            Self::ClearAndSet => old & !b | c,
             Self::Exchange => b,
             Self::CompareExchange if old == b => c,
-            Self::CompareExchange => old,
+            Self::FloatCompareExchange(format) if format.widen(old) == format.widen(b) => c,
+            Self::CompareExchange | Self::FloatCompareExchange(_) => old,
             Self::FloatAdd(Format::F64) | Self::FloatAddUnflushed(Format::F64) => {
                 (f64::read(old) + f64::read(b)).bits()
             }

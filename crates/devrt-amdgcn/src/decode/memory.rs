@@ -53,7 +53,9 @@ pub fn lds(words: &mut Words) -> Result<Instruction, Error> {
         return Err(words.reserved());
     }
     let mut memory = empty(Segment::Lds);
-    memory.vector = Some(term(words, vector(second, 0), 1)?);
+    if !matches!(row.name, "ds_append" | "ds_consume") {
+        memory.vector = Some(term(words, vector(second, 0), 1)?);
+    }
     memory.offset = word.bits(0, 16) as i32;
     if row.name.contains("_2addr") {
         let element = if row.name.ends_with("64") { 8 } else { 4 };

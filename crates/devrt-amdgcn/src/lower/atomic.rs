@@ -1,9 +1,10 @@
 //! Atomic updates, in every kind of memory.
 
-use devrt_simt::{Format, Kind, Space, Update};
+use devrt_simt::{Access, Format, Kind, Order, Scope, Space, Update};
 
 use super::Lowering;
 use super::memory::each_address;
+use super::registers::M0;
 use crate::decode::{Architecture, Instruction, Memory};
 
 impl Lowering<'_> {
@@ -33,6 +34,27 @@ impl Lowering<'_> {
         Some(())
     }
 
+    /// `ds_append` and `ds_consume`: moves a counter by one for each active lane.
+    pub(super) fn count_lanes(&mut self, instruction: &Instruction, update: Update) -> Option<()> {
+        let m0 = self.word(M0);
+        let (base, one) = (self.bits_of(m0, 0, 16), self.number(1));
+        let access = Access {
+            offset: instruction.memory.as_ref()?.offset as u64,
+            order: Order::Relaxed,
+            scope: Scope::Block,
+            ..Access::new(Space::Shared, 4)
+        };
+        // No other wave of the block runs between two ops of a segment.
+        let look = Access {
+            is_implicit: true,
+            ..access
+        };
+        let old = self.code.fetch(Kind::Load(look), &[base]);
+        self.code.fetch(Kind::Atomic(update, access), &[base, one]);
+        self.write(instruction.results.first()?, old);
+        Some(())
+    }
+
     fn update(&self, operation: &str, ty: &str, space: Space) -> Option<Update> {
         let format = match ty {
             "f16" => Some(Format::F16),
@@ -48,9 +70,12 @@ impl Lowering<'_> {
             ("add" | "pk_add", Some(format)) => Update::FloatAddUnflushed(format),
             ("min", Some(format)) => Update::FloatMinimum(format),
             ("max", Some(format)) => Update::FloatMaximum(format),
+            ("cmpswap", Some(format)) => Update::FloatCompareExchange(format),
             (_, Some(_)) => return None,
             ("add", _) => Update::Add,
             ("sub", _) => Update::Subtract,
+            ("rsub", _) => Update::SubtractFrom,
+            ("csub", _) => Update::SubtractSaturating,
             ("inc", _) => Update::Increment,
             ("dec", _) => Update::Decrement,
             ("min", _) => Update::Minimum,
@@ -58,6 +83,7 @@ impl Lowering<'_> {
             ("and", _) => Update::And,
             ("or", _) => Update::Or,
             ("xor", _) => Update::Xor,
+            ("mskor", _) => Update::ClearAndSet,
             ("swap" | "swap_2addr", _) => Update::Exchange,
             ("cmpswap", _) => Update::CompareExchange,
             _ => return None,

@@ -1,6 +1,6 @@
 //! Loads, stores and cache controls, for every kind of memory.
 
-use devrt_simt::{Access, Kind, Order, Register, Value};
+use devrt_simt::{Access, Kind, Order, Register, Update, Value};
 use smallvec::SmallVec;
 
 use super::Lowering;
@@ -19,9 +19,12 @@ impl Lowering<'_> {
             self.code.perform(Kind::Fence(order, scope), &[]);
             return Some(());
         }
-        // The emulator has no caches.
-        if name.starts_with("s_dcache") || name == "s_gl1_inv" {
-            return Some(());
+        match name {
+            // The emulator has no caches.
+            _ if name.starts_with("s_dcache") || name == "s_gl1_inv" => return Some(()),
+            "ds_append" => return self.count_lanes(instruction, Update::Add),
+            "ds_consume" => return self.count_lanes(instruction, Update::Subtract),
+            _ => {}
         }
         let memory = instruction.memory.as_deref()?;
         let (operation, ty) = name.rsplit_once('_')?;
@@ -52,6 +55,9 @@ impl Lowering<'_> {
                     let mut inputs = self.stored(source, access)?;
                     inputs.insert(0, base);
                     self.code.perform(Kind::Store(access), &inputs);
+                    if memory.offset == memory.second_offset {
+                        break;
+                    }
                 }
             }
             _ => return None,

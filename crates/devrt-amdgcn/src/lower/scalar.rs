@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::Lowering;
 use super::registers::EXEC;
-use crate::decode::Instruction;
+use crate::decode::{Architecture, Instruction};
 
 /// What becomes of SCC.
 enum Condition {
@@ -131,8 +131,8 @@ impl Lowering<'_> {
                 (self.compute(Operation::Minimum(int), sources), Is(is_first))
             }
             ("max", &[a, b]) => {
-                // The generations differ in what they say of equal numbers.
-                let is_first = match self.architecture().is_gfx9() {
+                // The manuals differ in what they say of equal numbers.
+                let is_first = match self.architecture() == Architecture::Gfx90a {
                     true => self.holds(Test::Less, int, b, a),
                     false => self.scalar_comparison("cmp_ge", int, sources)?,
                 };

@@ -195,6 +195,15 @@ impl<'a> Package<'a, '_> {
                 Vendor::Amd if !search.amdgpu_bitcode => {}
                 Vendor::Nvidia | Vendor::Amd => self.flags.push(option),
             }
+            if vendor == Vendor::Amd {
+                // With these, the emulator can tell an overrun of a variable from a use of the next.
+                let keeps_relocations = match search.archive_per_triple {
+                    true => "--emit-relocs",
+                    false => "-Wl,--emit-relocs",
+                };
+                let linker = format!("-Xoffload-linker-{}", vendor.triple());
+                self.flags.extend([linker, keeps_relocations.into()]);
+            }
             if search.archive_per_triple {
                 let is_shared = built.iter().all(|(_, bitcode)| bitcode.lto == first.lto);
                 let usual = self.library.usual.get(&vendor);
