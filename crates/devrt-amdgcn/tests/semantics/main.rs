@@ -7,6 +7,7 @@ mod bench;
 mod case;
 mod census;
 mod compiled;
+mod structure;
 mod text;
 
 use std::fs;
@@ -31,6 +32,9 @@ fn main() -> ExitCode {
     for card in Architecture::ALL {
         trials.extend(text_trials(card));
         trials.extend(compiled_trials(card, is_full));
+        trials.push(trial(format!("structure::{card}"), move || {
+            structure::check(card)
+        }));
         trials.push(trial(format!("census::opcodes::{card}"), move || {
             census::opcodes(card)
         }));
