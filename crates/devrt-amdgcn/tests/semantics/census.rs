@@ -1,16 +1,17 @@
 //! Looks for instructions that are refused: among all vector opcodes, and in what compilers emit.
 
 use std::collections::BTreeSet;
+use std::fs;
 use std::process::Command;
 
 use devrt_amdgcn::Architecture;
 use devrt_amdgcn::decode::Decoder;
 use devrt_image::code_object::CodeObject;
 use devrt_simt::{Kind, verify};
-use devrt_testkit::offload::{Failure, succeed};
-use tempfile::TempDir;
+use devrt_testkit::offload::{Clang, Failure, succeed};
+use tempfile::NamedTempFile;
 
-use crate::bench::{failure, link};
+use crate::bench::failure;
 use crate::{case, compiled, text};
 
 /// Parts of mnemonics. Clang emits none of them for C or C++, unless a builtin asks for it.
@@ -97,19 +98,33 @@ pub fn opcodes(card: Architecture) -> Result<(), Failure> {
     }
 }
 
-/// All functions of one of ROCm's libraries, but for those that need a graphics API or CUDA's
-/// cooperative launches.
+/// Parts of the names of functions that need images, cooperative launches or a kernel of their own.
+const NOT_FOR_OPENMP: [&str; 6] = [
+    "_image_",
+    "_gws_",
+    "grid_sync",
+    "_wgred_",
+    "_dm_",
+    "_sanitizer_",
+];
+
+/// Compiles a table of all the functions of one of ROCm's libraries.
 pub fn library(name: &str, card: Architecture) -> Result<(), Failure> {
-    let folder = TempDir::new().map_err(failure)?;
-    let tool = |program: &str, arguments: &[&str]| {
-        let mut command = Command::new(program);
-        command.args(arguments).current_dir(&folder);
-        command
+    let mut nm = Command::new("llvm-nm-22");
+    let symbols = succeed(nm.args(["--defined-only", "-j"]).arg(compiled::rocm(name)))?;
+    let is_wanted = |symbol: &&str| {
+        symbol.starts_with(&format!("__{name}_"))
+            && !NOT_FOR_OPENMP.iter().any(|part| symbol.contains(part))
     };
-    succeed(tool("llvm-link-22", &["-o", "all.bc"]).args(compiled::rocm(name, card)))?;
-    succeed(&mut tool(
-        "llc-22",
-        &[&format!("-mcpu={card}"), "-filetype=obj", "all.bc"],
-    ))?;
-    none_is_refused(&link(&folder.path().join("all.o"))?)
+    let functions: Vec<_> = symbols.lines().filter(is_wanted).collect();
+    assert!(functions.len() > 150, "only {functions:?} are left");
+    let source = NamedTempFile::with_suffix(".c").map_err(failure)?;
+    let text = format!(
+        "void {}(void); void (*all[])(void) = {{{}}};
+        __attribute__((amdgpu_kernel)) void kernel(int index) {{ all[index](); }}",
+        functions.join("(void), "),
+        functions.join(", ")
+    );
+    fs::write(&source, text).map_err(failure)?;
+    none_is_refused(&compiled::for_card(source.path(), Clang::V22, card, "-O2")?)
 }

@@ -28,10 +28,14 @@ pub fn source(name: &str) -> PathBuf {
         .join(name)
 }
 
-/// ROCm's library of this name, and then those that configure it.
-pub fn rocm(library: &str, card: Architecture) -> Vec<PathBuf> {
-    let names = [
-        library,
+pub fn rocm(library: &str) -> PathBuf {
+    part("rocm-device-libs").join(format!("lib/amdgcn/bitcode/{library}.bc"))
+}
+
+fn libraries(card: Architecture) -> [PathBuf; 9] {
+    [
+        "ocml",
+        "ockl",
         "oclc_abi_version_600",
         "oclc_correctly_rounded_sqrt_on",
         "oclc_daz_opt_off",
@@ -43,16 +47,15 @@ pub fn rocm(library: &str, card: Architecture) -> Vec<PathBuf> {
             "oclc_wavefrontsize64_off"
         },
         &card.name().replace("gfx", "oclc_isa_version_"),
-    ];
-    let folder = part("rocm-device-libs").join("lib/amdgcn/bitcode");
-    names.map(|name| folder.join(format!("{name}.bc"))).into()
+    ]
+    .map(rocm)
 }
 
 pub fn for_card(
     source: &Path,
     clang: Clang,
     card: Architecture,
-    flags: &[&str],
+    level: &str,
 ) -> Result<Vec<u8>, Failure> {
     let folder = TempDir::new().map_err(failure)?;
     let (object, mut command) = (
@@ -64,7 +67,7 @@ pub fn for_card(
         &format!("-mcpu={card}"),
         "-nogpulib",
     ]);
-    for library in rocm("ocml", card) {
+    for library in libraries(card) {
         command
             .args(["-Xclang", "-mlink-builtin-bitcode", "-Xclang"])
             .arg(library);
@@ -72,7 +75,7 @@ pub fn for_card(
     command
         .args(["-ffreestanding", "-c"])
         .args(EXACT_C)
-        .args(flags);
+        .arg(level);
     succeed(command.arg(source).arg("-o").arg(&object))?;
     link(&object)
 }

@@ -73,7 +73,7 @@ fn compiled_trials(card: Architecture, is_full: bool) -> Vec<Trial> {
         for (index, (clang, level)) in ways.into_iter().enumerate() {
             let test = trial(format!("{file}::{clang:?}{level}::{card}"), move || {
                 let source = compiled::source(&format!("{file}.c"));
-                let image = compiled::for_card(&source, clang, card, &[level])?;
+                let image = compiled::for_card(&source, clang, card, level)?;
                 census::none_is_refused(&image)?;
                 match level {
                     // Its results may differ from the host's in any way.
