@@ -8,7 +8,7 @@ use devrt_simt::{Dialect, Function, KernelInfo, LaunchBounds, LazyBody, Program}
 
 use super::function::lower_body;
 use super::listing::Listing;
-use super::state::{may_set_mode, mode_bits};
+use super::state::{mode_bits, mode_bits_set_by};
 use super::symbols::{Named, Symbols};
 use super::variables::variables;
 use crate::decode::{Architecture, Decoder};
@@ -33,8 +33,9 @@ pub struct Lowered {
 pub struct Object {
     pub decoder: Decoder,
     pub symbols: Symbols,
-    /// The MODE register, if it is the same throughout.
-    pub mode: Option<u64>,
+    /// The MODE register, but for the bits that differ between kernels or that some code sets.
+    pub mode: u64,
+    pub varying_mode: u64,
     /// Whether scratch memory is a buffer, so that the stack pointer counts the bytes of all lanes.
     pub has_scratch_buffer: bool,
 }
@@ -43,13 +44,15 @@ pub fn lower(image: &CodeObject) -> Result<Lowered, Error> {
     let (decoder, symbols) = (decoder_for(image)?, Symbols::of(image));
     let code_of = |function: &Named| image.bytes(function.addresses.clone()).unwrap_or_default();
     let descriptors = || image.kernels.iter().map(|kernel| &kernel.descriptor);
-    let mut mode = the_only(descriptors().map(|it| mode_bits(it.float_mode)));
+    let mut modes = descriptors().map(|it| mode_bits(it.float_mode));
+    let mode = modes.next().unwrap_or_default();
+    let mut varying_mode = modes.fold(0, |varying, other| varying | other ^ mode);
     let mut addresses = Vec::new();
     for function in &symbols.functions {
         let mut starts = Vec::new();
         for (offset, decoded) in decoder.instructions(code_of(function)) {
             starts.push(function.addresses.start as u32 + offset as u32);
-            mode.take_if(|_| decoded.as_ref().is_ok_and(may_set_mode));
+            varying_mode |= decoded.as_ref().map_or(0, mode_bits_set_by);
         }
         addresses.push(starts);
     }
@@ -57,6 +60,7 @@ pub fn lower(image: &CodeObject) -> Result<Lowered, Error> {
         decoder,
         symbols,
         mode,
+        varying_mode,
         has_scratch_buffer: descriptors().any(|it| it.registers.private_segment_buffer),
     });
     let kernels = HashMap::<_, _>::from_iter(image.kernels.iter().map(|it| (it.entry, it)));

@@ -26,7 +26,7 @@ impl Lowering<'_> {
             ids = self.compute(Operation::Add, &[ids, placed]);
         }
         self.set_word(VECTORS, ids);
-        if self.object.mode.is_none() {
+        if self.object.varying_mode != 0 {
             let mode = self.number(mode_bits(descriptor.float_mode));
             self.set_word(MODE, mode);
         }

@@ -1,7 +1,7 @@
 //! The state of a wave outside its registers: the float mode, hardware registers, clocks and messages.
 
 use devrt_image::code_object::FloatMode;
-use devrt_simt::{Integer, Operation, Query, Value};
+use devrt_simt::{Integer, Operation, Query, Value, low_bits};
 
 use super::Lowering;
 use super::registers::MODE;
@@ -37,9 +37,19 @@ pub fn mode_bits(mode: FloatMode) -> u64 {
     (fields.iter()).fold(0, |bits, &(field, start)| bits | u64::from(field) << start)
 }
 
-pub fn may_set_mode(instruction: &Instruction) -> bool {
-    let name = instruction.name;
-    name.starts_with("s_setreg") || matches!(name, "s_round_mode" | "s_denorm_mode")
+/// The bits of the MODE register that an instruction sets.
+pub fn mode_bits_set_by(instruction: &Instruction) -> u64 {
+    match instruction.name {
+        "s_round_mode" => 0x0f,
+        "s_denorm_mode" => 0xf0,
+        "s_setreg_b32" | "s_setreg_imm32_b32" => {
+            match instruction.sources[0].constant().map(hardware_field) {
+                Some((MODE_ID, start, count)) => low_bits(count) << start,
+                _ => 0,
+            }
+        }
+        _ => 0,
+    }
 }
 
 /// The register, the first bit and the count of bits that `s_getreg` or `s_setreg` names.
@@ -53,12 +63,13 @@ fn hardware_field(operand: u64) -> (u64, u32, u32) {
 }
 
 impl Lowering<'_> {
-    /// The MODE register. It is a known number unless the program has several modes.
-    pub(super) fn mode(&mut self) -> Value {
-        match self.object.mode {
-            Some(bits) => self.number(bits),
-            None => self.word(MODE),
-        }
+    /// `count` bits of the MODE register. They are a known number unless they vary in the program.
+    pub(super) fn mode(&mut self, start: u32, count: u32) -> Value {
+        let mode = match self.object.varying_mode >> start & low_bits(count) {
+            0 => self.number(self.object.mode),
+            _ => self.word(MODE),
+        };
+        self.bits_of(mode, start, count)
     }
 
     pub(super) fn state(&mut self, instruction: &Instruction) -> Option<()> {
@@ -121,7 +132,7 @@ impl Lowering<'_> {
     fn hardware_register(&mut self, id: u64) -> Option<Value> {
         use Architecture::{Gfx90a, Gfx942, Gfx1100};
         Some(match (id, self.architecture()) {
-            (MODE_ID, _) => self.mode(),
+            (MODE_ID, _) => self.mode(0, 32),
             // The SIMD and the slot in it; the compute unit and its shader engine.
             (PLACE_ON_GFX9, Gfx90a | Gfx942) => self.place([(4, 2), (0, 4)], [(8, 3), (13, 2)]),
             (PLACE_ON_GFX11, Gfx1100) => self.place([(8, 2), (0, 4)], [(10, 2), (18, 2)]),

@@ -30,8 +30,7 @@ impl Alu<'_, '_> {
         width: u32,
         variant: impl Fn(&mut Self, u64) -> Value,
     ) -> Value {
-        let mode = self.wave.mode();
-        let setting = self.field(mode, start, Integer::new(width, false));
+        let setting = self.wave.mode(start, width);
         if let Some(known) = self.wave.known(setting) {
             return variant(self, known);
         }
