@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
-use devrt_simt::Program;
+use devrt_simt::{Dispatch, Program};
 
 use crate::extent::{MemoryKind, Origin};
 use crate::launch::{Launch, LaunchError};
@@ -336,6 +336,16 @@ impl Device {
             image.memory.heap_bytes(),
         );
         demands.stack_bytes = image.machine_calls.start(kernel.id).bytes;
+        let (fixed, dynamic) = (
+            kernel.static_shared_bytes(),
+            launch.dynamic_shared_bytes.into(),
+        );
+        let is_wave = image.card.runs_wave_code;
+        let (dynamic_offset, dynamic_bytes) = match is_wave {
+            true => (0, fixed + dynamic),
+            false => (fixed.next_multiple_of(16), dynamic),
+        };
+        let dispatch = Dispatch::from_bytes(launch.parameters).filter(|_| is_wave);
         Ok(Context {
             image,
             launch,
@@ -348,14 +358,16 @@ impl Device {
             policy: self.policy,
             shared: SharedPlan {
                 variables: &image.shared,
-                dynamic_offset: kernel.static_shared_bytes().next_multiple_of(16),
-                dynamic_bytes: launch.dynamic_shared_bytes.into(),
+                dynamic_offset,
+                dynamic_bytes,
+                is_one_block: is_wave,
                 layout,
                 policy: self.policy,
                 leftovers: &self.leftovers,
                 follows_unwritten: self.memory.follows_unwritten,
             },
             stack_limit: self.stack_limit(),
+            dispatch: dispatch.unwrap_or_default(),
             has_linked_stack: kernel.stack_bytes().is_some(),
             demands: Mutex::new(demands),
             parameters: Arc::new(parameters.moved_to(layout.parameters)),

@@ -17,9 +17,12 @@ pub const RESERVABLE: Range<u64> = 0x3000_0000_0000..DEVICE.end;
 const SHARED_WINDOW: u64 = 256 << 10;
 const SHARED_MARGIN: u64 = 16 << 10;
 const SHARED_BYTES: u64 = 1 << 32;
+/// Where wave code has its shared memory: one block, addressed from 0, and so with no margin.
+const SHARED_APERTURE: u64 = 0x0a00_0000_0000;
 
 /// Hardware gives all threads one window, and so a pointer that is passed to another thread reads
-/// that thread's bytes. Here each has its own, so that this can be reported.
+/// that thread's bytes. Here each has its own, so that this can be reported, but for wave code,
+/// which works its addresses out by itself.
 pub const STACK_WINDOW: u64 = 1 << 20;
 const STACKS_BYTES: u64 = 1 << 40;
 
@@ -50,6 +53,13 @@ impl Default for Layout {
 }
 
 impl Layout {
+    pub(crate) fn for_wave_code() -> Self {
+        Self {
+            shared: SHARED_APERTURE,
+            ..Self::default()
+        }
+    }
+
     pub(crate) fn is_valid(&self) -> bool {
         let starts = [self.functions, self.parameters, self.shared, self.stacks];
         starts.iter().enumerate().all(|(index, start)| {
@@ -74,7 +84,7 @@ impl Layout {
 
     #[inline(always)]
     pub(crate) fn shared_address(&self, variable: usize) -> u64 {
-        self.shared + variable as u64 * SHARED_WINDOW + SHARED_MARGIN
+        self.shared + variable as u64 * SHARED_WINDOW + shared_margin(self.shared)
     }
 
     /// Windows repeat every 1,024 blocks.
@@ -106,7 +116,12 @@ pub fn shared_variable(address: u64) -> usize {
 /// How far into its variable an address of shared memory lies.
 #[inline(always)]
 pub fn shared_offset(address: u64) -> u64 {
-    address.wrapping_sub(SHARED_MARGIN) % SHARED_WINDOW
+    address.wrapping_sub(shared_margin(address)) % SHARED_WINDOW
+}
+
+#[inline(always)]
+fn shared_margin(address: u64) -> u64 {
+    u64::from(address / SHARED_BYTES != SHARED_APERTURE / SHARED_BYTES) * SHARED_MARGIN
 }
 
 /// The thread, within its block, whose stack holds this address of the stacks.

@@ -3,11 +3,12 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use devrt_simt::{Function, FunctionId, Home, KernelInfo, Symbol};
+use devrt_simt::{Dispatch, Function, FunctionId, Home, KernelInfo, Symbol};
 
 use crate::card::{Card, Footprint, MAX_BLOCK_THREADS};
 use crate::interpret::Library;
 use crate::launch::Launch;
+use crate::limits::MAX_STACK_BYTES;
 use crate::load::Image;
 
 /// A loaded program. Its variables are freed when it and its kernels have been dropped.
@@ -157,7 +158,13 @@ impl Launch<'_> {
         let within =
             |sizes: [u32; 3], most: [u32; 3]| (0..3).all(|i| (1..=most[i]).contains(&sizes[i]));
         let required = kernel.function().bounds.required_threads.unwrap_or(block);
-        let parameter_bytes = kernel.parameters().last().map_or(0, |last| last.end);
+        let is_wave = kernel.model().runs_wave_code;
+        let parameter_bytes = match is_wave {
+            true => size_of::<Dispatch>(),
+            false => kernel.parameters().last().map_or(0, |last| last.end),
+        };
+        let dispatch = Dispatch::from_bytes(self.parameters).filter(|_| is_wave);
+        let scratch = dispatch.map_or(0, |it| it.scratch_bytes);
         let most_shared = u64::from(kernel.model().shared_bytes_per_block());
         let shared = kernel
             .static_shared_bytes()
@@ -183,6 +190,8 @@ impl Launch<'_> {
             format!("a block of {block:?}; it requires {required:?}")
         } else if shared > most_shared {
             format!("{shared} bytes of shared memory; the most is {most_shared}")
+        } else if scratch > MAX_STACK_BYTES {
+            format!("a stack of {scratch} bytes for each thread; the most is {MAX_STACK_BYTES}")
         } else if self.parameters.len() < parameter_bytes {
             format!(
                 "{} bytes of parameters; it takes {parameter_bytes}",

@@ -43,4 +43,4 @@ pub use program::{
 };
 pub use source::SourceLocation;
 pub use verify::{Malformed, verify};
-pub use wave::{Dispatch, Lanes, RegisterFile};
+pub use wave::{Dispatch, Lanes, RegisterFile, RegisterSet};

@@ -38,17 +38,17 @@ impl Display for Listing<'_> {
             f,
             "{role} {}({})",
             function.name,
-            registers(&body.parameters)
+            self.registers(&body.parameters)
         )?;
         for (index, segment) in body.segments.iter().enumerate() {
             writeln!(f, "s{index}: counts {}", segment.span.len())?;
             for op in &segment.ops {
-                self.line(f, &registers(&op.outputs), self.op(op), op.instruction)?;
+                self.line(f, &self.registers(&op.outputs), self.op(op), op.instruction)?;
             }
             let ending = &segment.ending;
             self.line(
                 f,
-                &registers(&ending.outputs),
+                &self.registers(&ending.outputs),
                 self.ending(ending),
                 ending.instruction,
             )?;
@@ -159,7 +159,7 @@ impl Listing<'_> {
 
     fn value(&self, value: Value) -> String {
         match value {
-            Value::Register(register) => registers(&[register]),
+            Value::Register(register) => self.registers(&[register]),
             Value::Constant(index) => match self.body.constants[index as usize] {
                 Constant::Bits(bits) => number(bits),
                 Constant::Address { symbol, generic } => {
@@ -177,10 +177,19 @@ impl Listing<'_> {
             },
         }
     }
-}
 
-fn registers(registers: &[Register]) -> String {
-    Vec::from_iter(registers.iter().map(|register| format!("r{}", register.0))).join(", ")
+    /// In wave code, `x` is for the file's scalars, `v` for its vectors and `t` for temporaries.
+    fn registers(&self, registers: &[Register]) -> String {
+        let name = |&Register(number): &Register| match &self.body.file {
+            None => format!("r{number}"),
+            Some(file) if number < file.scalars => format!("x{number}"),
+            Some(file) if number - file.scalars < file.vectors => {
+                format!("v{}", number - file.scalars)
+            }
+            Some(file) => format!("t{}", number as usize - file.registers()),
+        };
+        Vec::from_iter(registers.iter().map(name)).join(", ")
+    }
 }
 
 fn number(bits: u64) -> String {

@@ -36,7 +36,7 @@
 //! [`Constant::ScratchStart`]: crate::Constant::ScratchStart
 //! [`Kind::Pop`]: crate::Kind::Pop
 
-use crate::body::Register;
+use crate::body::{Body, Kind, Op, Query, Register};
 
 /// The machine's registers, which are the lowest of a body: first the scalars, then the vectors.
 /// They hold anything when a kernel starts.
@@ -50,8 +50,51 @@ pub struct RegisterFile {
 }
 
 impl RegisterFile {
+    /// The most registers in one.
+    pub const LIMIT: usize = 1024;
+
     pub fn registers(&self) -> usize {
         self.scalars as usize + self.vectors as usize
+    }
+}
+
+/// Some registers of a file, by their indices.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct RegisterSet([u64; RegisterFile::LIMIT / 64]);
+
+impl RegisterSet {
+    #[inline]
+    pub fn contains(&self, index: usize) -> bool {
+        self.0[index / 64] >> (index % 64) & 1 != 0
+    }
+
+    #[inline]
+    pub fn insert(&mut self, index: usize) {
+        self.0[index / 64] |= 1 << (index % 64);
+    }
+
+    #[inline]
+    pub fn remove(&mut self, index: usize) {
+        self.0[index / 64] &= !(1 << (index % 64));
+    }
+
+    #[inline]
+    pub fn add_all(&mut self, other: &Self) {
+        (self.0.iter_mut().zip(other.0)).for_each(|(ours, theirs)| *ours |= theirs);
+    }
+
+    #[inline]
+    pub fn has_all(&self, other: &Self) -> bool {
+        let pairs = self.0.iter().zip(other.0);
+        pairs.fold(0, |lacking, (ours, theirs)| lacking | theirs & !ours) == 0
+    }
+}
+
+impl FromIterator<usize> for RegisterSet {
+    fn from_iter<I: IntoIterator<Item = usize>>(indices: I) -> Self {
+        let mut set = Self::default();
+        indices.into_iter().for_each(|index| set.insert(index));
+        set
     }
 }
 
@@ -80,9 +123,36 @@ pub enum Lanes {
     Scatter,
 }
 
-impl Lanes {
-    pub fn gives_scalar(self) -> bool {
-        matches!(self, Self::Ballot | Self::Read | Self::ReadFirst)
+impl Body {
+    /// By register: whether it is declared a scalar. Once a body is optimised, all its scalars are.
+    pub(crate) fn scalars(&self) -> Vec<bool> {
+        let in_file = self.file.as_ref().map_or(0, |file| file.scalars as usize);
+        let mut scalars = Vec::from_iter((0..self.registers).map(|index| index < in_file));
+        (self.scalar_temporaries.iter()).for_each(|it| scalars[it.index()] = true);
+        scalars
+    }
+}
+
+impl Kind {
+    /// For any but a load. `reads_scalars` says that all inputs are scalars.
+    pub(crate) fn gives_scalar(&self, reads_scalars: bool) -> bool {
+        match self {
+            Self::Compute(_) => reads_scalars,
+            Self::Query(query) => !matches!(query, Query::Lane | Query::ThreadIndex(_)),
+            Self::Lanes(lanes) => matches!(lanes, Lanes::Ballot | Lanes::Read | Lanes::ReadFirst),
+            _ => false,
+        }
+    }
+}
+
+impl Op {
+    /// In wave code: whether each active lane carries it out by itself.
+    pub fn acts_by_lane(&self, is_scalar: impl Fn(Register) -> bool) -> bool {
+        match self.kind {
+            Kind::Lanes(lanes) => lanes == Lanes::OwnBit,
+            Kind::Store(_) => true,
+            _ => self.outputs.first().is_some_and(|&it| !is_scalar(it)),
+        }
     }
 }
 

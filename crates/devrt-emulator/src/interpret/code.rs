@@ -1,13 +1,13 @@
 //! A function as the interpreter runs it.
 //!
 //! Invariants:
-//! - Every slot in a [`Code`] is one of its registers, transients or constants, and no output is a
+//! - Every slot in a [`Code`] is one of its registers, transients, scalars or constants, and no output is a
 //!   constant. Execution relies on this and does not check.
 //! - Segments are in the order in which a warp prefers to run them.
 
 use std::ops::Range;
 
-use devrt_simt::{Flow, FunctionId};
+use devrt_simt::{Flow, FunctionId, RegisterSet};
 
 use super::steps::Run;
 use crate::machine::Slot;
@@ -20,11 +20,20 @@ pub struct Code {
     pub constants: Vec<Values>,
     pub registers: usize,
     pub transients: usize,
+    pub wave: Option<Box<WaveRegisters>>,
     /// The rest is as in [`Body`](devrt_simt::Body).
     pub parameters: Vec<Slot>,
     pub callees: Vec<FunctionId>,
     pub frame_bytes: u64,
     pub local_bytes: u64,
+}
+
+/// What a function of wave code needs beside its vectors.
+pub struct WaveRegisters {
+    pub scalars: usize,
+    /// The registers of the file that it names, and the same with their slots.
+    pub named: RegisterSet,
+    pub slots: Vec<(usize, Slot)>,
 }
 
 /// What the inner loop reads comes first, in one line of the cache.
@@ -37,6 +46,8 @@ pub struct Segment {
     pub onward: [Edge; 2],
     /// The original instructions that it counts as.
     pub span: Range<u32>,
+    /// In wave code: the first of those that come after the last change of the active lanes.
+    pub last_piece: u32,
     pub ending: Ending,
 }
 

@@ -1,8 +1,10 @@
 //! Turns an optimised body into [`Code`].
 
+use std::ops::Range;
+
 use devrt_simt::{
-    self as simt, Access, Alignment, Barrier, Body, Flow, FunctionId, Kind, Op, Operation,
-    Register, Scalar, Update, Value,
+    self as simt, Access, Alignment, Barrier, Body, Flow, FunctionId, Kind, Lanes, Op, Operation,
+    Scalar, Update, Value,
 };
 
 use super::code::{Code, Edge, EdgeKind, Ending, Runs, Segment};
@@ -10,6 +12,7 @@ use super::compute::{PickLanes, SetOutput};
 use super::edges::{is_tried_at_once, numbers, shortcut, waiting_segment};
 use super::following::{self, Added};
 use super::known::Known;
+use super::lanes::{SetScalar, between_lanes};
 use super::steps::{Form, Handler, Run, Step, accelerated, infallible, plain};
 use super::{accesses, collectives, liveness, queries};
 use crate::card::{BARRIERS, Card, WarpSize};
@@ -20,11 +23,18 @@ use crate::observe::Action;
 use crate::value::{Row, Values, first_lane};
 
 /// The most steps in a run, for a warp of one tile.
-const RUN_STEPS: usize = 64;
+pub const RUN_STEPS: usize = 64;
 
 /// `body` has been optimised, and then verified.
 pub fn compile(function: FunctionId, body: &Body, image: &Image) -> Code {
     let constant = |index| Values::splat(body.bits(Value::Constant(index)).unwrap_or(0));
+    let (registers, transients) = match &body.file {
+        Some(file) => (
+            0,
+            body.registers - file.registers() - body.scalar_temporaries.len(),
+        ),
+        None => (body.registers - body.transients, body.transients),
+    };
     let mut compiler = Compiler {
         function,
         body,
@@ -35,11 +45,12 @@ pub fn compile(function: FunctionId, body: &Body, image: &Image) -> Code {
         steps: Vec::new(),
         known: Known::default(),
         instruction: 0,
-        transients: body.transients.max(1),
+        uncounted: 0..0,
+        transients: transients.max(1),
         follows_unwritten: image.memory.follows_unwritten,
     };
     let mut segments = Vec::new();
-    let needs = compiler.follows_unwritten.then(|| liveness::needs(body));
+    let needs = (compiler.follows_unwritten && body.file.is_none()).then(|| liveness::needs(body));
     let mut needs = needs.into_iter().flatten();
     for segment in &body.segments {
         compiler.segment(segment, needs.next(), &mut segments);
@@ -47,10 +58,14 @@ pub fn compile(function: FunctionId, body: &Body, image: &Image) -> Code {
     for index in 0..segments.len() {
         segments[index].shortcuts = segments[index].onward.map(|edge| shortcut(&segments, edge));
     }
+    let wave = (body.file.as_ref()).map(|file| Box::new(compiler.wave_registers(file)));
+    let named = wave.iter().flat_map(|wave| &wave.slots);
+    let vectors = named.filter(|(_, slot)| slot.bank == Bank::Frame);
     Code {
         function,
         segments,
-        registers: body.registers - body.transients,
+        registers: vectors.fold(registers, |most, (_, slot)| most.max(slot.index() + 1)),
+        wave,
         transients: compiler.transients,
         parameters: compiler.slots(&body.parameters),
         constants: compiler.constants,
@@ -60,36 +75,54 @@ pub fn compile(function: FunctionId, body: &Body, image: &Image) -> Code {
     }
 }
 
-struct Compiler<'c> {
+pub struct Compiler<'c> {
     function: FunctionId,
-    body: &'c Body,
+    pub body: &'c Body,
     image: &'c Image,
     card: &'c Card,
     /// The index that each of the body's segments gets.
     numbers: Vec<usize>,
     /// Those of the current segment.
-    steps: Vec<(Form, Step)>,
+    pub steps: Vec<(Form, Step)>,
     known: Known,
     /// The body's, and after them the known rows that steps use.
     constants: Vec<Values>,
     instruction: u32,
+    /// The instructions of the current segment since the active lanes last changed.
+    uncounted: Range<u32>,
     /// The body's, and after them those that hold copies of inputs.
     transients: usize,
-    follows_unwritten: bool,
+    pub follows_unwritten: bool,
 }
 
 impl Compiler<'_> {
-    fn slots(&self, values: &[impl Into<Value> + Copy]) -> Vec<Slot> {
-        let slot = |value: Value| match value {
-            Value::Constant(index) => Slot::new(Bank::Constant, index as usize),
-            Value::Register(Register(index)) => {
-                match (index as usize).checked_sub(self.body.transients) {
-                    Some(lasting) => Slot::new(Bank::Frame, lasting),
-                    None => Slot::new(Bank::Transient, index as usize),
-                }
-            }
+    pub fn slot(&self, value: Value) -> Slot {
+        let index = match value {
+            Value::Constant(index) => return Slot::new(Bank::Constant, index as usize),
+            Value::Register(register) => register.index(),
         };
-        values.iter().map(|&value| slot(value.into())).collect()
+        let Some(file) = &self.body.file else {
+            return match index.checked_sub(self.body.transients) {
+                Some(lasting) => Slot::new(Bank::Frame, lasting),
+                None => Slot::new(Bank::Transient, index),
+            };
+        };
+        // The scalar temporaries come next after the file.
+        let (scalars, vectors) = (file.scalars as usize, file.vectors as usize);
+        match index.checked_sub(file.registers() + self.body.scalar_temporaries.len()) {
+            Some(temporary) => Slot::new(Bank::Transient, temporary),
+            None if index < scalars => Slot::new(Bank::Scalar, index),
+            None if index < file.registers() => Slot::new(Bank::Frame, index - scalars),
+            None => Slot::new(Bank::Scalar, index - vectors),
+        }
+    }
+
+    fn slots(&self, values: &[impl Into<Value> + Copy]) -> Vec<Slot> {
+        values.iter().map(|&it| self.slot(it.into())).collect()
+    }
+
+    fn is_wave_code(&self) -> bool {
+        self.body.file.is_some()
     }
 
     fn inputs(&mut self, values: &[Value]) -> Vec<Slot> {
@@ -124,7 +157,13 @@ impl Compiler<'_> {
         self.push(Operation::Copy.apply(SetOutput), &[from], Some(to));
     }
 
-    fn push_as(&mut self, form: Form, handler: Handler, inputs: &[Slot], output: Option<&Slot>) {
+    pub fn push_as(
+        &mut self,
+        form: Form,
+        handler: Handler,
+        inputs: &[Slot],
+        output: Option<&Slot>,
+    ) {
         let op = Operands {
             inputs: std::array::from_fn(|index| *inputs.get(index).unwrap_or(&Slot::UNUSED)),
             output: *output.unwrap_or(&Slot::UNUSED),
@@ -141,7 +180,12 @@ impl Compiler<'_> {
     ) {
         let (index, mut waiting) = (segments.len() as u32, None);
         self.known = Known::default();
-        segment.ops.iter().for_each(|op| self.op(op));
+        self.uncounted = segment.span.clone();
+        let mut runs = Vec::new();
+        match self.is_wave_code() {
+            true => runs = self.wave_ops(segment),
+            false => segment.ops.iter().for_each(|op| self.op(op)),
+        }
         let ending = self.ending(&segment.ending);
         self.instruction = ending.instruction;
         self.follow_ending(&segment.ending, &ending);
@@ -182,8 +226,13 @@ impl Compiler<'_> {
             }
             _ => [stay; 2],
         };
+        match self.is_wave_code() {
+            true => runs.extend((!self.steps.is_empty()).then(|| self.wave_run())),
+            false => runs = self.runs(needs),
+        }
         segments.push(Segment {
-            runs: Runs::new(self.runs(needs)),
+            runs: Runs::new(runs),
+            last_piece: self.uncounted.start,
             shortcuts: onward,
             onward,
             span: segment.span.clone(),
@@ -261,10 +310,12 @@ impl Compiler<'_> {
         }
     }
 
-    fn op(&mut self, op: &Op) {
+    pub fn op(&mut self, op: &Op) {
         self.instruction = op.instruction;
         let outputs = self.slots(&op.outputs);
-        let folds = self.card.warp_size == WarpSize::Lanes32 && self.constants.len() < Body::LIMIT;
+        let folds = self.card.warp_size == WarpSize::Lanes32
+            && !self.is_wave_code()
+            && self.constants.len() < Body::LIMIT;
         if let Some(row) = self.known.result(self.body, op).filter(|_| folds) {
             self.known.forget(op);
             if outputs[0].bank == Bank::Transient {
@@ -283,9 +334,18 @@ impl Compiler<'_> {
             Kind::Atomic(update, access) => {
                 return self.access(Action::Atomic, Some(update), access, inputs, &outputs);
             }
+            Kind::Compute(operation) if outputs[0].bank == Bank::Scalar => {
+                operation.apply(SetScalar)
+            }
             Kind::Compute(operation) => operation.apply(SetOutput),
             Kind::Query(query) => queries::query(query),
-            Kind::Lanes(_) => failure(FaultKind::Unsupported, "wave code cannot run yet"),
+            Kind::Lanes(kind) => {
+                let Range { start, end } = self.uncounted;
+                if kind == Lanes::Activate {
+                    self.uncounted.start = op.instruction.saturating_add(1).clamp(start, end);
+                }
+                between_lanes(kind, start..self.uncounted.start)
+            }
             Kind::Transfer { size } => plain(move |machine, op| machine.transfer(op, size)),
             Kind::Fence(order, scope) => accesses::fence(order, scope),
             Kind::IsIn(space) => infallible(move |machine, op| {
@@ -311,6 +371,7 @@ impl Compiler<'_> {
                     Ok(())
                 },
             ),
+            Kind::Pop if self.is_wave_code() => infallible(|machine, op| machine.drop_frames(op)),
             Kind::Pop => infallible(|machine, op| machine.pop(op.inputs[0])),
             Kind::Sleep => infallible(|machine, _| machine.poll.note(0)),
             Kind::Service(service) => plain(move |machine, op| machine.serve(op, service)),
@@ -333,7 +394,8 @@ impl Compiler<'_> {
         mut inputs: Vec<Slot>,
         outputs: &[Slot],
     ) {
-        if access.elements > 1 {
+        // In wave code the passes have seen to that.
+        if access.elements > 1 && !self.is_wave_code() {
             self.protect(&mut inputs, outputs);
         }
         let (address, operands) = inputs.split_at(access.address_inputs());
@@ -341,7 +403,10 @@ impl Compiler<'_> {
         let is_observed = !self.image.memory.observers.is_empty();
         let operands_each = operands.len() / usize::from(access.elements);
         for index in (0..access.elements).filter(|index| access.skipped >> index & 1 == 0) {
-            let element = Element::new(action, access, index, &self.card.layout);
+            let mut element = Element::new(action, access, index, &self.card.layout);
+            if self.is_wave_code() {
+                element = element.in_wave();
+            }
             let operands = &operands[usize::from(index) * operands_each..][..operands_each];
             let handlers = match (update, operands, outputs) {
                 (Some(_), [expected @ .., low, high], &[old_low, old_high])

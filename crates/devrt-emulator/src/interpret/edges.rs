@@ -35,6 +35,7 @@ pub fn waiting_segment(index: u32, ending: &Ending) -> Segment {
         shortcuts: [stay; 2],
         onward: [stay; 2],
         span: ending.instruction..ending.instruction,
+        last_piece: ending.instruction,
         ending: ending.clone(),
     }
 }

@@ -25,6 +25,15 @@ pub fn start_of_run(needs: Option<Needs>) -> Handler {
     )
 }
 
+/// The same for wave code, with the needs of the scalars and of the vectors.
+pub fn start_of_wave_run(needs: Option<[Needs; 2]>) -> Handler {
+    quick::<false>(
+        #[inline(always)]
+        |machine, _| machine.wave_is_clean(),
+        guard(move |machine, _| (needs.as_ref()).is_some_and(|it| machine.wave_starts_clean(it))),
+    )
+}
+
 /// For any but a load, a store or an atomic.
 pub fn before_op(kind: &Kind) -> Added {
     let careful = match *kind {
@@ -33,6 +42,7 @@ pub fn before_op(kind: &Kind) -> Added {
             infallible(move |machine, op| machine.follow_operation(op, operation, arity))
         }
         Kind::LocalAddress => return before_op(&Kind::Compute(Operation::Copy)),
+        Kind::Lanes(kind) => infallible(move |machine, op| machine.follow_lanes(op, kind)),
         Kind::IsIn(_) => infallible(|machine, op| machine.follow_whole(op)),
         Kind::Query(_) => infallible(|machine, op| machine.clear_taint(op.output, machine.active)),
         Kind::Transfer { size } => {

@@ -39,7 +39,13 @@ impl Library {
         };
         let body = (*program.functions[function.0].body).clone()?;
         check(&body)?;
-        let body = optimise(program, body, &|constant| self.image.value_of(constant));
+        if body.file.is_some() != self.image.card.runs_wave_code {
+            let mistake = "it is for another kind of card";
+            return Err(Unsupported::Malformed(mistake.to_owned()));
+        }
+        let body = optimise(program, function, body, &|constant| {
+            self.image.value_of(constant)
+        });
         // The interpreter checks no slot, so a mistake in a pass must not get through.
         check(&body)?;
         Ok(body)

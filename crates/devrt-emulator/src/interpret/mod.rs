@@ -10,12 +10,14 @@ mod compute;
 mod edges;
 mod following;
 mod known;
+mod lanes;
 mod library;
 mod liveness;
+mod phases;
 mod queries;
 mod steps;
 mod stretch;
 
-pub use code::{Code, Ending};
+pub use code::{Code, Ending, WaveRegisters};
 pub use library::Library;
 pub use stretch::{Break, Progress, Stretch};

@@ -15,6 +15,7 @@ pub struct Step {
     pub handler: Handler,
     pub op: Operands,
     /// In a run of two forms: how many steps further on the other form has this place.
+    /// For the two ends of a loop: how far it is to the step after the other end.
     link: i32,
 }
 
@@ -39,6 +40,13 @@ pub struct Handler {
     closure: Box<dyn Send + Sync>,
     /// Whether it returns, rather than going on.
     is_last: bool,
+    end_of_loop: Option<End>,
+}
+
+#[derive(Clone, Copy)]
+enum End {
+    Opening,
+    Closing,
 }
 
 /// A step of a run that is being executed.
@@ -51,8 +59,21 @@ pub struct Stopped(Box<(Cursor, Box<Stop>)>);
 pub struct Run(Box<[Step]>);
 
 impl Run {
-    /// Only the last of `steps` may return.
+    /// Only the last of `steps` may return. Loops are closed, and are not nested.
     pub fn new(mut steps: Vec<Step>) -> Self {
+        let mut open = None;
+        for index in 0..steps.len() {
+            match (steps[index].handler.end_of_loop, open) {
+                (None, _) => {}
+                (Some(End::Opening), None) => open = Some(index),
+                (Some(End::Closing), Some(start)) => {
+                    let length = (index - start) as i32;
+                    (steps[start].link, steps[index].link, open) = (1 + length, 1 - length, None);
+                }
+                _ => unreachable!("the ends of loops alternate"),
+            }
+        }
+        assert!(open.is_none());
         if steps.last().is_none_or(|step| !step.handler.is_last) {
             let handler = Handler::basic(|_: &mut Machine, _: Cursor| Ok(()), true);
             steps.push(Step::new(handler, Operands::NONE));
@@ -68,7 +89,9 @@ impl Run {
                 careful.push(step);
                 continue;
             }
-            twins.push((form, clean.len(), careful.len()));
+            if step.handler.end_of_loop.is_none() {
+                twins.push((form, clean.len(), careful.len()));
+            }
             if form == Form::Both {
                 let borrow = |machine: &mut Machine, at: Cursor| {
                     at.linked().step().handler.call(machine, at)
@@ -156,6 +179,7 @@ impl Handler {
             code: basic_code::<F>,
             closure: Box::new(closure),
             is_last,
+            end_of_loop: None,
         }
     }
 
@@ -177,6 +201,7 @@ impl Handler {
             code,
             closure: Box::new(closure),
             is_last,
+            end_of_loop: None,
         }
     }
 
@@ -258,6 +283,26 @@ pub fn guard(test: impl Fn(&mut Machine, &Operands) -> bool + Send + Sync + 'sta
         },
         false,
     )
+}
+
+/// Starts a loop, which is passed over unless `enters`. Each form of a run has ends of its own.
+pub fn opening(enters: impl Fn(&mut Machine) -> bool + Send + Sync + 'static) -> Handler {
+    end_of_loop(End::Opening, move |machine| !enters(machine))
+}
+
+pub fn closing(repeats: impl Fn(&mut Machine) -> bool + Send + Sync + 'static) -> Handler {
+    end_of_loop(End::Closing, repeats)
+}
+
+fn end_of_loop(end: End, jumps: impl Fn(&mut Machine) -> bool + Send + Sync + 'static) -> Handler {
+    let act = move |machine: &mut Machine, at: Cursor| match jumps(machine) {
+        true => at.linked().enter(machine),
+        false => at.go_on(machine),
+    };
+    Handler {
+        end_of_loop: Some(end),
+        ..Handler::basic(act, false)
+    }
 }
 
 /// For the last resort of a [`quick`] handler: `prepare` sees to it that an earlier way will serve.

@@ -3,7 +3,7 @@
 use super::code::{Code, EdgeKind, Runs, Segment};
 use super::steps::{Run, Stopped};
 use crate::machine::{Machine, Stop};
-use crate::value::{Mask, TILE};
+use crate::value::{Mask, TILE, TileMask, first_lane};
 
 /// How far a group may run, and how far it has got.
 pub struct Stretch {
@@ -41,13 +41,17 @@ pub struct Progress {
     run: u32,
     step: u16,
     tile: u16,
+    /// In wave code, where the tile does not tell.
+    active: TileMask,
 }
 
 impl Stretch {
     /// `machine` was made for `code`. Without `progress` it begins at the start of the segment.
     #[inline(always)]
     pub fn run(&mut self, machine: &mut Machine, code: &Code, progress: Option<Progress>) -> Break {
-        if machine.tiles() > 1 || machine.worker.reports_segments || progress.is_some() {
+        if code.wave.is_some() {
+            self.run_wave(machine, code, progress)
+        } else if machine.tiles() > 1 || machine.worker.reports_segments || progress.is_some() {
             let mut from = progress.unwrap_or_default();
             self.run_with::<false>(machine, code, |machine, segment| {
                 run_tiles(machine, segment, std::mem::take(&mut from))
@@ -56,6 +60,45 @@ impl Stretch {
             self.run_with::<true>(machine, code, run_one_tile)
         } else {
             self.run_with::<false>(machine, code, run_one_tile)
+        }
+    }
+
+    /// A wave meets no other group, and all of it takes a branch. Its threads' instructions are
+    /// counted as it goes.
+    #[inline(never)]
+    fn run_wave(
+        &mut self,
+        machine: &mut Machine,
+        code: &Code,
+        mut from: Option<Progress>,
+    ) -> Break {
+        machine.begin_wave();
+        loop {
+            let segment = &code.segments[self.segment];
+            let outcome = match (&segment.runs, from.take()) {
+                (Runs::None, _) => Ok(()),
+                (Runs::One(run), None) => (run.execute(machine))
+                    .map_err(|stopped| interruption_of_wave(machine, run, stopped, 0)),
+                (_, from) => run_wave_from(machine, segment, from),
+            };
+            if let Err(interruption) = outcome {
+                return Break::Interrupted(interruption);
+            }
+            machine.count_piece(segment.last_piece..segment.span.end);
+            let edge = if std::mem::take(&mut machine.taken) == 0 {
+                &segment.onward[1]
+            } else {
+                std::hint::black_box(());
+                &segment.onward[0]
+            };
+            self.issued += u64::from(edge.instructions);
+            self.segment = edge.target as usize;
+            match edge.kind {
+                EdgeKind::Back if machine.poll.is_spinning() => return Break::Spinning,
+                EdgeKind::Back if self.issued >= self.budget => return Break::Looped,
+                EdgeKind::Ending => return Break::Ending,
+                EdgeKind::Forward | EdgeKind::Back => {}
+            }
         }
     }
 
@@ -143,6 +186,43 @@ fn run_tiles(
     Ok(taken)
 }
 
+#[inline(never)]
+fn run_wave_from(
+    machine: &mut Machine,
+    segment: &Segment,
+    from: Option<Progress>,
+) -> Result<(), Box<Interruption>> {
+    if let Some(from) = from {
+        machine.select_tile_of_wave(from.tile.into());
+        machine.active = from.active;
+    }
+    let mut from = from.unwrap_or_default();
+    for (index, run) in (0..).zip(segment.runs.all()).skip(from.run as usize) {
+        let outcome = run.execute_from(std::mem::take(&mut from.step).into(), machine);
+        outcome.map_err(|stopped| interruption_of_wave(machine, run, stopped, index))?;
+    }
+    Ok(())
+}
+
+#[cold]
+fn interruption_of_wave(
+    machine: &Machine,
+    run: &Run,
+    stopped: Stopped,
+    index: u32,
+) -> Box<Interruption> {
+    let mut interruption = interruption(run, stopped, index, (machine.tile_start() / TILE) as u16);
+    interruption.progress.active = machine.active;
+    // The whole wave is at fault, or a lane that is no thread. So name one that is running.
+    let threads = machine.active_threads();
+    if let Stop::Fault(problem) = &mut interruption.stop
+        && threads >> problem.lane & 1 == 0
+    {
+        problem.lane = first_lane(threads);
+    }
+    interruption
+}
+
 #[cold]
 fn interruption(run: &Run, stopped: Stopped, index: u32, tile: u16) -> Box<Interruption> {
     let (step, instruction, stop) = run.explain(stopped);
@@ -150,6 +230,7 @@ fn interruption(run: &Run, stopped: Stopped, index: u32, tile: u16) -> Box<Inter
         run: index,
         step: step as u16,
         tile,
+        active: 0,
     };
     Box::new(Interruption {
         stop: *stop,

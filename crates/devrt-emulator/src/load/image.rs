@@ -53,6 +53,7 @@ impl Image {
         let dynamic = SharedVariable {
             name: dynamic
                 .map(|variable| variable.name.clone())
+                .or(card.runs_wave_code.then(|| "LDS".to_owned()))
                 .unwrap_or_default(),
             size: None,
             offset: 0,

@@ -107,9 +107,20 @@ impl Machine<'_, '_> {
         &mut self,
         op: &Operands,
         element: &Element,
+        visit: impl FnMut(&mut Self, usize, *mut u8, Region),
+    ) -> Outcome {
+        self.each_element_of(self.active, op, element, visit)
+    }
+
+    /// The same for some of them.
+    #[inline(always)]
+    pub(super) fn each_element_of(
+        &mut self,
+        mut rest: TileMask,
+        op: &Operands,
+        element: &Element,
         mut visit: impl FnMut(&mut Self, usize, *mut u8, Region),
     ) -> Outcome {
-        let mut rest = self.active;
         while rest != 0 {
             let (mut lane, before) = (first_lane(rest), rest);
             let (window, mut host) = self.locate(op, element, lane, self.worker.addresses[lane])?;
@@ -135,7 +146,7 @@ impl Machine<'_, '_> {
 
     /// Checks one lane's address.
     #[inline(always)]
-    fn locate(
+    pub(super) fn locate(
         &mut self,
         op: &Operands,
         element: &Element,
@@ -153,7 +164,7 @@ impl Machine<'_, '_> {
         };
         match window.and_then(|window| Some((window, window.locate(address, checked)?))) {
             Some(found) => {
-                if found.0.on_host && self.block.watch.is_some() {
+                if self.block.watch.is_some() && self.worker.context.is_open_to_host(&found.0) {
                     self.worker
                         .context
                         .polls_host
@@ -259,7 +270,13 @@ impl Machine<'_, '_> {
 
     #[cold]
     #[inline(never)]
-    fn refuse(&mut self, op: &Operands, element: &Element, lane: usize, address: u64) -> Box<Stop> {
+    pub(super) fn refuse(
+        &mut self,
+        op: &Operands,
+        element: &Element,
+        lane: usize,
+        address: u64,
+    ) -> Box<Stop> {
         let Element { size, align, .. } = *element;
         let lenient = Element {
             action: Action::Read,
@@ -269,6 +286,12 @@ impl Machine<'_, '_> {
         let window = self
             .window(op, &lenient, lane, address)
             .filter(|w| w.locate(address, 1).is_some());
+        let layout = self.worker.layout;
+        // In wave code the word that addresses these spaces may be negative.
+        let is_in =
+            |space| self.worker.context.image.card.runs_wave_code && element.access.space == space;
+        let is_shared = layout.is_shared(address) || is_in(Space::Shared);
+        let is_stack = layout.is_stack(address) || is_in(Space::Local);
         let because = |kind, place: &str| Diagnosis {
             kind,
             place: place.to_owned(),
@@ -288,8 +311,8 @@ impl Machine<'_, '_> {
                 FaultKind::WildPointer,
                 "names global memory, but is in shared memory or a stack",
             ),
-            _ if self.worker.layout.is_shared(address) => self.block.shared.diagnose(address, size),
-            _ if self.worker.layout.is_stack(address) => self.stack().diagnose(lane, address, size),
+            _ if is_shared => self.block.shared.diagnose(address, size),
+            _ if is_stack => self.stack().diagnose(lane, address, size),
             _ => self.worker.context.image.memory.diagnose(address, size),
         };
         let action = match element.action {

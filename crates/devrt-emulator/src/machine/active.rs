@@ -15,9 +15,9 @@ use crate::value::{Mask, Row, TILE, TileMask, Values, first_lane, lanes_of, tile
 /// A group of lanes while it runs. Lanes are numbered within the selected tile.
 pub struct Machine<'m, 'a> {
     /// By [`Bank`].
-    banks: [*mut Values; 3],
+    banks: [*mut Values; 4],
     /// By [`Bank`]: whether no inactive lane needs what a register holds.
-    is_overwritable: [bool; 3],
+    is_overwritable: [bool; 4],
     /// Whether a watch or an observer must see each access.
     pub(super) is_followed: bool,
     pub active: TileMask,
@@ -30,7 +30,7 @@ pub struct Machine<'m, 'a> {
     /// Whether an atomic or a volatile store has changed memory that others may be polling.
     pub published: bool,
     pub call: &'m Call,
-    storage: &'m mut Storage,
+    pub(super) storage: &'m mut Storage,
     pub block: &'m mut BlockState<'a>,
     pub worker: &'m mut Worker<'a>,
 }
@@ -41,7 +41,8 @@ impl<'m, 'a> Machine<'m, 'a> {
     /// # Safety
     /// Each slot that is used with the result lies within `constants`, within the transients of
     /// `storage`, or within its registers from the call's base on. No constant is used as an
-    /// output, and all have rows.
+    /// output, and all have rows. A scalar lies within those of its wave, and is used only after
+    /// [`Self::begin_wave`].
     #[inline(always)]
     pub unsafe fn new(
         (group, poll): (Mask, Poll),
@@ -51,8 +52,8 @@ impl<'m, 'a> Machine<'m, 'a> {
         worker: &'m mut Worker<'a>,
     ) -> Self {
         let mut machine = Self {
-            banks: [constants.as_ptr().cast_mut(); 3],
-            is_overwritable: [false, true, false],
+            banks: [constants.as_ptr().cast_mut(); 4],
+            is_overwritable: [false, true, false, true],
             is_followed: block.watch.is_some() | worker.reports_accesses,
             active: 0,
             taken: 0,
@@ -81,6 +82,50 @@ impl<'m, 'a> Machine<'m, 'a> {
         self.banks[Bank::Transient as usize] = tile.transients.as_mut_ptr();
         (self.tile, self.active) = (index, tile_of(self.group, index));
         self.is_overwritable[Bank::Frame as usize] = self.active == self.live();
+    }
+
+    /// For wave code. The group is then the wave's active lanes.
+    #[inline(always)]
+    pub fn begin_wave(&mut self) {
+        self.banks[Bank::Scalar as usize] = self.storage.wave.scalars.as_mut_ptr();
+        self.group = self.storage.wave.active;
+        self.select_wave();
+    }
+
+    /// For the ops that act for the whole wave. They see it as lane 0 alone.
+    #[inline(always)]
+    pub fn select_wave(&mut self) {
+        (self.tile, self.active) = (0, 1);
+    }
+
+    /// Lanes that are no thread may hold something too.
+    #[inline(always)]
+    pub fn select_tile_of_wave(&mut self, index: usize) {
+        let tile = &mut self.storage.tiles[index];
+        self.banks[Bank::Frame as usize] = tile.registers.as_mut_ptr();
+        self.banks[Bank::Transient as usize] = tile.transients.as_mut_ptr();
+        (self.tile, self.active) = (index, tile_of(self.group, index));
+        self.is_overwritable[Bank::Frame as usize] = self.active == TileMask::MAX;
+    }
+
+    /// Of those with an active lane, if there is one.
+    #[inline(always)]
+    pub fn select_first_tile(&mut self) -> bool {
+        if self.group != 0 {
+            self.select_tile_of_wave(usize::from(tile_of(self.group, 0) == 0));
+        }
+        self.group != 0
+    }
+
+    /// Selects the whole wave if there is no other.
+    #[inline(always)]
+    pub fn select_next_tile(&mut self) -> bool {
+        let has_next = self.tile == 0 && tile_of(self.group, 1) != 0;
+        match has_next {
+            true => self.select_tile_of_wave(1),
+            false => self.select_wave(),
+        }
+        has_next
     }
 
     /// The lanes of the tile that have not exited.
@@ -245,10 +290,15 @@ impl<'m, 'a> Machine<'m, 'a> {
     #[inline(always)]
     pub fn tell(&mut self, instruction: u32, event: impl Fn(&mut dyn KernelObserver, &Site)) {
         if !self.worker.observers.is_empty() {
-            let site = self.site(Mask::from(self.active) << self.tile_start(), instruction);
+            let lanes = match self.worker.context.image.card.runs_wave_code {
+                true => self.group & self.storage.live,
+                false => Mask::from(self.active) << self.tile_start(),
+            };
+            let site = self.site(lanes, instruction);
             self.worker
                 .observers
                 .iter_mut()
+                .filter(|_| lanes != 0)
                 .for_each(|observer| event(&mut **observer, &site));
         }
     }

@@ -12,7 +12,7 @@ use super::stop::Outcome;
 use super::storage::{Operands, Slot};
 use crate::extent::Region;
 use crate::observe::AccessedAtomically;
-use crate::value::lanes_of;
+use crate::value::{TILE, TileMask, lanes_of, mix};
 
 /// The host has no portable atomics of this size, so these exclude only each other.
 static WIDE_ATOMICS: Mutex<()> = Mutex::new(());
@@ -64,6 +64,9 @@ impl Machine<'_, '_> {
     /// A load that is not plain, for observers that want atomics. Its addresses have been listed.
     #[inline(never)]
     pub fn load_observed<T: Scalar>(&mut self, op: &Operands, element: &Element) -> Outcome {
+        if self.is_unaligned(element) {
+            return self.load_unaligned::<T>(op, element);
+        }
         let _alone = self.exclude_if_observed();
         let field = low_bits(8 * element.size as u32);
         self.each_element(op, element, |machine, lane, host, region| {
@@ -77,6 +80,9 @@ impl Machine<'_, '_> {
     /// The same for a store of the op's third input.
     #[inline(never)]
     pub fn store_observed<T: Scalar>(&mut self, op: &Operands, element: &Element) -> Outcome {
+        if self.is_unaligned(element) {
+            return self.store_unaligned(op, element);
+        }
         let _alone = self.exclude_if_observed();
         self.each_element(op, element, |machine, lane, host, region| {
             let new = T::read(machine.values(op.inputs[2]).lane(lane));
@@ -120,9 +126,36 @@ impl Machine<'_, '_> {
     pub fn update(&mut self, op: &Operands, element: &Element, update: Update) -> Outcome {
         self.take_turn_for(op, element)?;
         self.note_polled_addresses();
+        let Some(key) = self.lane_order(op) else {
+            return self.update_lanes(self.active, op, element, update);
+        };
+        let active = self.active;
+        let mut lanes = (0..TILE).map(|index| active & 1 << (index ^ key));
+        lanes.try_for_each(|lane| self.update_lanes(lane, op, element, update))
+    }
+
+    /// With a seed, a wave's lanes go in the order of their numbers xor this. It is the same each
+    /// time, so that a spin is noticed. Taints are followed in rising order, so then there is none.
+    fn lane_order(&self, op: &Operands) -> Option<usize> {
+        let context = self.worker.context;
+        let varies = context.policy.shuffles()
+            && context.image.card.runs_wave_code
+            && !context.shared.follows_unwritten
+            && self.single_lane().is_none();
+        varies.then(|| mix(self.storage.wave.seed, op.instruction.into()) as usize % TILE)
+    }
+
+    #[inline(never)]
+    fn update_lanes(
+        &mut self,
+        lanes: TileMask,
+        op: &Operands,
+        element: &Element,
+        update: Update,
+    ) -> Outcome {
         let int = Integer::new(8 * element.size as u32, element.access.signed);
         let _alone = self.exclude_if_observed();
-        self.each_element(op, element, |machine, lane, host, region| {
+        self.each_element_of(lanes, op, element, |machine, lane, host, region| {
             let operands = [2, 3].map(|input| machine.values(op.inputs[input]).lane(lane));
             let new_from = |old| update.apply(int, old, operands, region == Region::Global);
             // SAFETY: `each_element` gives the place of an aligned, writable element of this size.

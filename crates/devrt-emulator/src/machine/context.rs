@@ -4,6 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
+use devrt_simt::Dispatch;
 use fastrand::Rng;
 
 use super::demands::{Demands, HeapUse};
@@ -11,7 +12,7 @@ use super::watch::Watch;
 use crate::launch::Launch;
 use crate::layout::Layout;
 use crate::load::Image;
-use crate::memory::{Allocation, Cache, Shared, SharedPlan};
+use crate::memory::{Allocation, Cache, Shared, SharedPlan, Window};
 use crate::observe::{KernelObserver, Totals};
 use crate::policy::{Policy, Warps};
 use crate::value::Row;
@@ -30,6 +31,8 @@ pub struct Context<'a> {
     pub policy: Policy,
     pub shared: SharedPlan<'a>,
     pub stack_limit: u64,
+    /// Zeros, unless it is wave code.
+    pub dispatch: Dispatch,
     /// Whether the linker has added up the kernel's calls, so that a card provides for them.
     pub has_linked_stack: bool,
     pub demands: Mutex<Demands>,
@@ -42,6 +45,12 @@ pub struct Context<'a> {
 impl Context<'_> {
     pub fn demands(&self) -> MutexGuard<'_, Demands> {
         self.demands.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Whether the host may write there while the kernel runs. It leaves a dispatch alone.
+    pub fn is_open_to_host(&self, window: &Window) -> bool {
+        let holds = |address| window.locate(address, 1).is_some();
+        window.on_host && !holds(self.dispatch.arguments) && !holds(self.dispatch.packet)
     }
 
     pub fn stop(&self) {

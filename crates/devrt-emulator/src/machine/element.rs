@@ -26,6 +26,8 @@ pub struct Element {
     pub global_only: bool,
     /// Whether only the first byte must be in bounds.
     pub may_overhang: bool,
+    /// Whether an address that is no multiple of `align` is only slower.
+    pub may_be_unaligned: bool,
 }
 
 impl Element {
@@ -49,6 +51,16 @@ impl Element {
             weight: (is_told && !access.is_implicit).into(),
             global_only: matches!(access.space, Space::Global | Space::Constant),
             may_overhang: access.overhanging >> index & 1 != 0,
+            may_be_unaligned: false,
+        }
+    }
+
+    /// By the rules of wave code.
+    pub fn in_wave(self) -> Self {
+        Self {
+            align: self.size,
+            may_be_unaligned: self.action != Action::Atomic,
+            ..self
         }
     }
 }

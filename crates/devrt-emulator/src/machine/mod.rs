@@ -22,8 +22,11 @@ mod storage;
 mod tainted_accesses;
 mod tainted_memory;
 mod tainted_values;
+mod tainted_wave;
 mod taints;
+mod unaligned;
 mod watch;
+mod wave;
 
 pub use active::Machine;
 pub use context::{BlockState, Context, Worker};

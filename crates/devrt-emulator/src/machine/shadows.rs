@@ -83,7 +83,7 @@ impl Machine<'_, '_> {
         let active = self.active;
         let (first, last) = (line.at(first_lane(active)), line.at(last_lane(active)));
         if self.worker.layout.is_stack(first) {
-            (line.step == STACK_WINDOW || active.is_power_of_two()).then_some(())?;
+            (line.step == self.stack().step || active.is_power_of_two()).then_some(())?;
             return Some(self.visit_stack::<DEFINES>(active, first, size));
         }
         let (shadow, addresses) = self.shadow(op, first)?;
@@ -141,7 +141,9 @@ impl Machine<'_, '_> {
         address: u64,
         size: u64,
     ) -> bool {
-        let (shadow, offset) = (&mut self.stack().shadow, address % STACK_WINDOW);
+        let offset = address % STACK_WINDOW;
+        self.stack().reach(offset + size);
+        let shadow = &mut self.stack().shadow;
         if DEFINES {
             shadow.define(lanes, offset, size);
         }

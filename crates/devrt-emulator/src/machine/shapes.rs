@@ -10,7 +10,7 @@ use super::active::Machine;
 use super::element::Element;
 use super::prefetch::fetch_ahead;
 use super::stop::Outcome;
-use super::storage::Operands;
+use super::storage::{Bank, Operands};
 use crate::extent::Region;
 use crate::layout::STACK_WINDOW;
 use crate::value::{Row, TILE, TileMask, first_lane, lanes_of, last_lane, with_vectors};
@@ -119,6 +119,10 @@ impl Machine<'_, '_> {
 
     #[inline(never)]
     fn gather<T: Scalar>(&mut self, op: &Operands, element: &Element) -> Outcome {
+        // That way leaves a line, as a scalar must have.
+        if op.output.bank == Bank::Scalar {
+            return self.load_unaligned::<T>(op, element);
+        }
         if let Some(origin) = self.common_origin(op, element) {
             let (active, addresses) = (self.active, self.worker.addresses);
             let read = |lane| {
@@ -135,6 +139,9 @@ impl Machine<'_, '_> {
                 lanes_of(active).for_each(|lane| output[lane] = read(lane));
             }
             return Ok(());
+        }
+        if self.is_unaligned(element) {
+            return self.load_unaligned::<T>(op, element);
         }
         let output: *mut Row = self.output(op.output).row_mut();
         self.each_element(op, element, |_, lane, host, _| {
@@ -159,6 +166,9 @@ impl Machine<'_, '_> {
                 unsafe { host.write_volatile(T::read(values.lane(lane))) };
             }
             return Ok(());
+        }
+        if self.is_unaligned(element) {
+            return self.store_unaligned(op, element);
         }
         self.each_element(op, element, |machine, lane, host, region| {
             let new = T::read(machine.values(op.inputs[2]).lane(lane));
@@ -242,11 +252,11 @@ impl Machine<'_, '_> {
     fn shape_in_stack(&mut self, op: &Operands, element: &Element, line: Line) -> Option<Shape> {
         let (active, lane) = (self.active, first_lane(self.active));
         let offset = line.at(lane).wrapping_sub(self.stack().base_of(lane));
-        let is_level = line.step == STACK_WINDOW || active.is_power_of_two();
+        let is_level = line.step == self.stack().step || active.is_power_of_two();
         let is_allowed =
             offset < STACK_WINDOW && offset & (element.align - 1) == 0 && !element.global_only;
-        (is_level && is_allowed && self.stack().holds(active, offset + element.size))
-            .then_some(())?;
+        let (stack, end) = (self.stack(), offset.wrapping_add(element.size));
+        (is_level && is_allowed && (stack.reach(end) || stack.holds(active, end))).then_some(())?;
         self.tell_access(op, element, Region::Local, active, Some(line));
         Some(Shape::Stack {
             word: offset as usize / 8,

@@ -4,11 +4,13 @@ use crate::value::Values;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Bank {
-    /// The registers of the current call.
+    /// The registers of the current call. In wave code, the vectors of the file.
     Frame,
     /// Registers that hold nothing from one segment to the next, so that all calls share them.
     Transient,
     Constant,
+    /// In wave code: one for all tiles. Each always has a uniform line.
+    Scalar,
 }
 
 /// Where an operand is.

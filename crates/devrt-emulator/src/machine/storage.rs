@@ -1,6 +1,6 @@
 //! A warp's registers and stacks, and the operands of an op.
 
-use devrt_simt::FunctionId;
+use devrt_simt::{FunctionId, RegisterSet};
 
 pub use super::slot::{Bank, Slot};
 use super::taints::Taints;
@@ -45,6 +45,27 @@ pub struct Tile {
     pub taints: Taints,
 }
 
+/// What a warp that runs wave code has beside its tiles.
+#[derive(Default)]
+pub struct Wave {
+    pub scalars: Vec<Values>,
+    /// Those of the scalars, as of lane 0.
+    pub taints: Taints,
+    pub active: Mask,
+    /// How many of those lanes are threads.
+    pub active_threads: u64,
+    /// The registers of the file that have been given their first value, and what draws it.
+    pub named: RegisterSet,
+    pub seed: u64,
+}
+
+impl Wave {
+    pub fn start(&mut self, threads: Mask, seed: u64) {
+        (self.active, self.active_threads) = (threads, threads.count_ones().into());
+        (self.named, self.seed) = (RegisterSet::default(), seed);
+    }
+}
+
 pub struct Storage {
     /// One for each 32 lanes of the warp.
     pub tiles: Vec<Tile>,
@@ -52,6 +73,7 @@ pub struct Storage {
     pub first_thread: u32,
     /// The lanes that exist and have not exited.
     pub live: Mask,
+    pub wave: Wave,
 }
 
 impl Storage {
@@ -66,6 +88,7 @@ impl Storage {
             tiles: (0..tiles).map(tile).collect(),
             first_thread,
             live: 0,
+            wave: Wave::default(),
         }
     }
 

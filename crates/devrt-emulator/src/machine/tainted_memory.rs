@@ -1,8 +1,10 @@
-//! Reads and writes the taints of aligned elements of up to 8 bytes, at the listed addresses.
+//! Reads and writes the taints of elements of up to 8 bytes, at the listed addresses.
 //!
 //! Unoptimised code passes half-written words around all the time, so lanes that are alike are taken
 //! together. Each method deals with the first of the lanes that it is given and with any number of
 //! the others, and says with which.
+
+use std::ops::Range;
 
 use devrt_simt::Line;
 
@@ -24,9 +26,10 @@ impl Machine<'_, '_> {
         let (address, mut alike) = (listed[first_lane(lanes)], lanes & lanes.wrapping_neg());
         let (bytes, mut blank) = (&mut [Byte::DEFINED; 8][..size as usize], 0);
         if !address.is_multiple_of(size) {
-            return (Taint::CLEAN, alike);
+            let bytes = address..address.saturating_add(size);
+            return (self.read_unaligned_taint(op, alike, bytes), alike);
         } else if self.worker.layout.is_stack(address) {
-            let (level, offset) = (level_with_first(lanes, listed), address % STACK_WINDOW);
+            let (level, offset) = self.level_with_first(lanes, listed, size);
             alike = self.stack().shadow.read(level, offset, bytes);
         } else if let Some((Some(shadow), addresses)) = self.shadow(op, address) {
             let fits = |address: &u64| addresses.contains(address) && address & (size - 1) == 0;
@@ -68,6 +71,7 @@ impl Machine<'_, '_> {
     ) -> TileMask {
         let (address, first) = (listed[first_lane(lanes)], lanes & lanes.wrapping_neg());
         if !address.is_multiple_of(size) {
+            self.write_unaligned_taint(op, (first, address..address.saturating_add(size)), taint);
             return first;
         }
         let pieces = |number, write: &mut dyn FnMut(u64, &[Byte])| {
@@ -80,7 +84,7 @@ impl Machine<'_, '_> {
             }
         };
         if self.worker.layout.is_stack(address) {
-            let (level, offset) = (level_with_first(lanes, listed), address % STACK_WINDOW);
+            let (level, offset) = self.level_with_first(lanes, listed, size);
             let shadow = &mut self.stack().shadow;
             pieces(0, &mut |at, bytes| shadow.write(level, offset + at, bytes));
             return level;
@@ -103,14 +107,46 @@ impl Machine<'_, '_> {
         }
         first
     }
-}
 
-/// Those of `lanes` that are as far into their stacks as the first is.
-fn level_with_first(lanes: TileMask, listed: &Row) -> TileMask {
-    let first = first_lane(lanes);
-    let start = listed[first].wrapping_sub(first as u64 * STACK_WINDOW);
-    with_vectors(
-        #[inline(always)]
-        || lanes & !listed.misses(Line::new(start, STACK_WINDOW)),
-    )
+    /// Those of `lanes` that are as far into their stacks as the first is, and how far that is.
+    fn level_with_first(&mut self, lanes: TileMask, listed: &Row, size: u64) -> (TileMask, u64) {
+        let (first, stack) = (first_lane(lanes), self.stack());
+        let (offset, step) = (listed[first] % STACK_WINDOW, stack.step);
+        stack.reach(offset + size);
+        let start = listed[first].wrapping_sub(first as u64 * step);
+        let level = with_vectors(
+            #[inline(always)]
+            || lanes & !listed.misses(Line::new(start, step)),
+        );
+        (level, offset)
+    }
+
+    /// For one lane, byte by byte.
+    #[cold]
+    fn read_unaligned_taint(&mut self, op: &Operands, lane: TileMask, bytes: Range<u64>) -> Taint {
+        let mut whole = Taint::CLEAN;
+        for (index, address) in bytes.enumerate() {
+            let (byte, _) = self.read_taint(op, (lane, &Row::splat(address)), 1);
+            if whole.is_clean() {
+                whole.blame = byte.blame;
+            }
+            whole.undefined.bits |= byte.undefined.bits << (8 * index);
+            whole.undefined.computed |= byte.undefined.computed << (8 * index);
+        }
+        whole
+    }
+
+    #[cold]
+    fn write_unaligned_taint(
+        &mut self,
+        op: &Operands,
+        (lane, bytes): (TileMask, Range<u64>),
+        mut taint: Taint,
+    ) {
+        for address in bytes {
+            self.write_taint(op, (lane, &Row::splat(address)), 1, (taint, u64::MAX));
+            taint.undefined.bits >>= 8;
+            taint.undefined.computed >>= 8;
+        }
+    }
 }

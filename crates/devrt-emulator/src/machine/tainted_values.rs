@@ -5,8 +5,8 @@
 use devrt_simt::{Collective, Comparison, Operation};
 
 use super::active::Machine;
-use super::storage::{Operands, Slot};
-use super::taints::Needs;
+use super::storage::{Bank, Operands, Slot};
+use super::taints::{Needs, Taints};
 use crate::memory::Taint;
 use crate::observe::Site;
 use crate::unwritten::Use;
@@ -23,31 +23,46 @@ impl Machine<'_, '_> {
     /// The active lanes in which any of these is tainted.
     #[inline(always)]
     pub(super) fn tainted_lanes(&self, slots: &[Slot]) -> TileMask {
-        let lanes = |&slot: &Slot| self.taints().lanes((slot, self.call.base));
+        let lanes = |&slot: &Slot| match slot.bank {
+            Bank::Scalar => self.storage.wave.taints.lanes((slot, 0)).wrapping_neg(),
+            _ => self.taints().lanes((slot, self.call.base)),
+        };
         slots.iter().map(lanes).fold(0, |all, lanes| all | lanes) & self.active
     }
 
     #[inline(always)]
     pub(super) fn taint(&self, slot: Slot, lane: usize) -> Taint {
-        self.taints().get((slot, self.call.base), lane)
+        self.first_taint(slot, 1 << lane).0
     }
 
     /// The taint in the first of `lanes`, and those of them that have the same.
     #[inline(always)]
     pub(super) fn first_taint(&self, slot: Slot, lanes: TileMask) -> (Taint, TileMask) {
-        self.taints().first((slot, self.call.base), lanes)
+        match slot.bank {
+            Bank::Scalar => (self.storage.wave.taints.get((slot, 0), 0), lanes),
+            _ => self.taints().first((slot, self.call.base), lanes),
+        }
+    }
+
+    /// A scalar is written with only lane 0 active, so that is where its taint is.
+    #[inline(always)]
+    fn taints_of(&mut self, slot: Slot) -> &mut Taints {
+        match slot.bank {
+            Bank::Scalar => &mut self.storage.wave.taints,
+            _ => self.taints_mut(),
+        }
     }
 
     #[inline(always)]
     pub(super) fn set_taint(&mut self, slot: Slot, lanes: TileMask, taint: Taint) {
         let base = self.call.base;
-        self.taints_mut().set((slot, base), lanes, taint);
+        self.taints_of(slot).set((slot, base), lanes, taint);
     }
 
     #[inline(always)]
     pub fn clear_taint(&mut self, slot: Slot, lanes: TileMask) {
         let base = self.call.base;
-        self.taints_mut().clear((slot, base), lanes);
+        self.taints_of(slot).clear((slot, base), lanes);
     }
 
     /// Shows the taint of an operation's result in each lane that has a tainted input. Lanes that
@@ -144,7 +159,9 @@ impl Machine<'_, '_> {
     }
 
     pub fn note_call(&mut self, op: &Operands) {
-        self.taints_mut().last_call = Some((self.call.function, op.instruction));
+        for tile in &mut self.storage.tiles {
+            tile.taints.last_call = Some((self.call.function, op.instruction));
+        }
     }
 
     /// For a function without source lines, such as `printf`, it gives the call.

@@ -4,6 +4,7 @@ use devrt_simt::FunctionId;
 
 use super::slot::{Bank, Slot};
 use crate::memory::Taint;
+use crate::unwritten::Tag;
 use crate::value::{Sparse, TileMask};
 
 #[derive(Default)]
@@ -29,6 +30,7 @@ pub type Place = (Slot, usize);
 fn key((slot, base): Place) -> Option<usize> {
     match slot.bank {
         Bank::Frame => Some(2 * (base + slot.index())),
+        Bank::Scalar => Some(2 * slot.index()),
         Bank::Transient => Some(2 * slot.index() + 1),
         Bank::Constant => None,
     }
@@ -95,6 +97,16 @@ impl Taints {
         }
     }
 
+    /// Clears the registers whose lane 0 has this read to blame.
+    pub fn forgive(&mut self, tag: Tag) {
+        for &key in &self.held {
+            let taints = &mut self.registers[key].taints;
+            if taints.first(1).0.is_some_and(|it| it.blame.tag == tag) {
+                taints.clear(1);
+            }
+        }
+    }
+
     /// At the start of a segment of the call at `base`: forgets what no lane needs any more, and
     /// says whether the segment reads something tainted.
     pub fn sweep(
@@ -129,6 +141,21 @@ pub struct Needs {
     pub read: Vec<u64>,
     /// Those, and the ones that it hands on to later segments.
     pub live: Vec<u64>,
+}
+
+impl Needs {
+    /// For a segment that hands on the lowest `live` registers.
+    pub fn of(read: impl Iterator<Item = usize>, live: usize) -> Self {
+        let set = |members: &mut dyn Iterator<Item = usize>| {
+            let mut set = vec![0; live.div_ceil(64)];
+            members.for_each(|index| set[index / 64] |= 1 << (index % 64));
+            set
+        };
+        Self {
+            read: set(&mut { read }),
+            live: set(&mut (0..live)),
+        }
+    }
 }
 
 fn has(set: &[u64], index: usize) -> bool {

@@ -63,6 +63,18 @@ impl Watch {
         }
     }
 
+    /// The same for a wave, which has one state for all its lanes.
+    pub fn sample_wave(&mut self, warp: usize, lanes: Mask, state: impl Fn() -> (u64, u64)) {
+        if self.allowance == 0 || self.repeated[warp] & self.sampled[warp] != 0 {
+            return;
+        }
+        self.sampled[warp] = lanes;
+        let (hash, cost) = state();
+        if !self.is_news(hash, cost) {
+            self.repeated[warp] = lanes;
+        }
+    }
+
     fn is_news(&mut self, hash: u64, cost: u64) -> bool {
         let is_new = self.seen.insert(hash);
         if is_new {

@@ -60,6 +60,8 @@ pub struct SharedPlan<'a> {
     pub variables: &'a [SharedVariable],
     pub dynamic_offset: u64,
     pub dynamic_bytes: u64,
+    /// As in wave code, where all of it is dynamic.
+    pub is_one_block: bool,
     pub layout: Layout,
     pub policy: Policy,
     pub leftovers: &'a Leftovers,
@@ -81,6 +83,7 @@ struct Storage {
     written: Vec<u16>,
     /// Only while unwritten bytes are followed.
     shadow: Option<Box<Shadow>>,
+    address: u64,
     size: u64,
     offset: usize,
     generation: u64,
@@ -174,7 +177,7 @@ impl<'a> Shared<'a> {
         let index = layout::shared_variable(address);
         let copy = self.copies.get_mut(index)?.as_mut()?;
         (copy.generation == self.generation).then_some(Window {
-            start: self.plan.layout.shared_address(index),
+            start: copy.address,
             size: copy.size,
             host: copy.words.as_mut_ptr().cast(),
             region: Region::Shared,
@@ -214,6 +217,7 @@ impl<'a> Shared<'a> {
                 }
             ],
             shadow: (plan.follows_unwritten).then(|| Box::new(Shadow::unwritten(size))),
+            address: plan.layout.shared_address(index),
             size,
             offset: offset.min(MAX_SHARED_BYTES.into()) as usize,
             generation: 0,
@@ -244,6 +248,14 @@ impl<'a> Shared<'a> {
     }
 
     pub fn diagnose(&self, address: u64, bytes: u64) -> Diagnosis {
+        if self.plan.is_one_block {
+            let (start, size) = (self.plan.layout.shared, self.plan.dynamic_bytes);
+            let object = format!(
+                "the block's shared memory (LDS) of {size} bytes; a card would drop such a write, \
+                 and read zero"
+            );
+            return overrun(address, bytes, &(start..start + size), object);
+        }
         let index = layout::shared_variable(address);
         let outside = |place: &str| Diagnosis {
             kind: FaultKind::OutOfBounds,

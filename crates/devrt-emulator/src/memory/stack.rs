@@ -2,6 +2,9 @@
 //!
 //! They grow upwards and are interleaved in words of 8 bytes, so that the usual access, to the same
 //! offset in every lane, is an operation on one row.
+//!
+//! In wave code they are *scratch*: of one size, at the same addresses in every lane, and pushed
+//! only as far as accesses reach.
 
 use devrt_simt::{Line, Scalar};
 
@@ -14,9 +17,17 @@ use crate::layout::{self, STACK_WINDOW};
 use crate::limits::MAX_STACK_BYTES;
 use crate::value::{Row, TileMask, Values, lanes_of};
 
+/// Scratch is pushed in multiples of this.
+const SCRATCH_UNIT: u64 = 32;
+
 pub struct Stack {
     /// The generic address of lane 0's stack.
     pub base: u64,
+    /// What the next lane's adds to that.
+    pub step: u64,
+    /// 0 unless it is scratch.
+    scratch_bytes: u64,
+    shadows_scratch: bool,
     /// The bytes that each lane has in use. `rows` covers them all.
     pub tops: Values,
     pub rows: Vec<Row>,
@@ -30,6 +41,9 @@ impl Stack {
     pub fn new() -> Self {
         Self {
             base: 0,
+            step: STACK_WINDOW,
+            scratch_bytes: 0,
+            shadows_scratch: false,
             tops: Values::splat(0),
             rows: Vec::new(),
             has_grown: false,
@@ -42,10 +56,41 @@ impl Stack {
         self.tops.set_line(Line::uniform(0));
     }
 
+    pub fn reset_as_scratch(&mut self, base: u64, bytes: u64, follows_unwritten: bool) {
+        self.reset(base);
+        (self.step, self.scratch_bytes, self.shadows_scratch) = (0, bytes, follows_unwritten);
+    }
+
+    /// Whether it is scratch and has this many bytes, which are then all in use.
+    #[inline(always)]
+    pub fn reach(&mut self, bytes: u64) -> bool {
+        let fits = bytes <= self.scratch_bytes;
+        if fits && bytes > self.tops.line().first {
+            self.push_scratch(bytes);
+        }
+        fits
+    }
+
+    #[inline(never)]
+    fn push_scratch(&mut self, bytes: u64) {
+        let top = self.tops.line().first;
+        let end = bytes.next_multiple_of(SCRATCH_UNIT).min(self.scratch_bytes);
+        self.push(TileMask::MAX, top, end - top, 8, end);
+        if self.shadows_scratch {
+            self.shadow.push(TileMask::MAX, top..end);
+        }
+    }
+
+    /// What lies from this offset on is pushed again when it is next reached.
+    pub fn drop_scratch(&mut self, offset: u64) {
+        let top = self.tops.line().first.min(offset.next_multiple_of(8));
+        self.tops.set_line(Line::uniform(top));
+    }
+
     /// The generic address of a lane's stack.
     #[inline(always)]
     pub fn base_of(&self, lane: usize) -> u64 {
-        self.base + lane as u64 * STACK_WINDOW
+        self.base + lane as u64 * self.step
     }
 
     /// Pushes poisoned bytes for lanes that all have their top at `top`, and returns their offset.
@@ -79,7 +124,7 @@ impl Stack {
     /// The generic address of one offset in each lane's stack.
     #[inline(always)]
     pub fn addresses(&self, offset: u64) -> Line {
-        Line::new(self.base + offset, STACK_WINDOW)
+        Line::new(self.base + offset, self.step)
     }
 
     /// Whether each of these lanes has this many bytes in use.
@@ -122,6 +167,9 @@ impl Stack {
     #[inline(always)]
     pub fn window(&mut self, lane: usize, address: u64) -> Option<Window> {
         let offset = address.wrapping_sub(self.base_of(lane)) & !7;
+        if offset < self.scratch_bytes {
+            self.reach(self.scratch_bytes.min(offset + 8));
+        }
         let size = self.tops.lane(lane).checked_sub(offset)?.min(8);
         let word = &mut self.rows.get_mut((offset / 8) as usize)?[lane];
         Some(Window {
@@ -137,6 +185,9 @@ impl Stack {
     /// For an address of the stacks.
     pub fn diagnose(&self, lane: usize, address: u64, bytes: u64) -> Diagnosis {
         let (base, top) = (self.base_of(lane), self.tops.lane(lane));
+        if self.step == 0 {
+            return self.diagnose_scratch(address, bytes);
+        }
         if address.abs_diff(base) < MAX_STACK_BYTES {
             let object = format!("the thread's stack, which has {top} bytes in use");
             return overrun(address, bytes, &(base..base + top), object);
@@ -151,6 +202,20 @@ impl Stack {
             place: format!(
                 "is in another thread's stack, that of thread {owner}{block}; stacks are private"
             ),
+        }
+    }
+
+    fn diagnose_scratch(&self, address: u64, bytes: u64) -> Diagnosis {
+        let (base, size) = (self.base, self.scratch_bytes);
+        let object = format!("the thread's stack of {size} bytes");
+        match address.wrapping_sub(base) < size + MAX_STACK_BYTES {
+            true => Diagnosis {
+                kind: FaultKind::StackOverflow,
+                place: format!(
+                    "is past the end of {object}: a stack overflow, unless an index is out of bounds"
+                ),
+            },
+            false => overrun(address, bytes, &(base..base + size), object),
         }
     }
 }

@@ -26,6 +26,9 @@ impl Warp<'_> {
             let message = report::lack(&context.image.program, function, lacking);
             fault(FaultKind::Unsupported, lane, message)
         })?;
+        if callee.wave.is_some() {
+            return self.call_in_wave(group, callee);
+        }
         let (caller, by_name) = (
             self.frames[group.at.frame].machine,
             inputs[0].bank == Bank::Constant,
@@ -68,11 +71,13 @@ impl Warp<'_> {
     #[inline(never)]
     pub fn return_to(&mut self, caller: Position, group: Group, ending: &Ending) {
         let call = self.ending(caller);
-        self.pass(
-            group.lanes,
-            (group.at.frame, &ending.inputs),
-            (caller.frame, &call.outputs),
-        );
+        if !call.outputs.is_empty() {
+            self.pass(
+                group.lanes,
+                (group.at.frame, &ending.inputs),
+                (caller.frame, &call.outputs),
+            );
+        }
         self.frames.leave(group.at.frame, group.lanes);
         let at = Position {
             segment: call.targets[0],
@@ -157,6 +162,7 @@ fn pass_within(
                 Bank::Frame => &theirs[source.index()],
                 Bank::Transient => &tile.transients[source.index()],
                 Bank::Constant => &from.code.constants[source.index()],
+                Bank::Scalar => unreachable!("wave code passes nothing"),
             });
         match overwrites {
             true => ours[target.index()].copy_from(values),

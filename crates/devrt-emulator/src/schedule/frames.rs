@@ -18,6 +18,8 @@ use crate::value::Mask;
 const RECURSION_BYTES: u64 = 16;
 /// Bounds the host's memory under endless recursion: 20 MiB a tile.
 const MAX_BASE: usize = 1 << 16;
+/// The same for wave code, whose calls need not use its scratch.
+const MAX_WAVE_DEPTH: usize = 1 << 17;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Position {
@@ -150,12 +152,26 @@ impl<'a> Frames<'a> {
             depth: parent.depth + 1,
             lanes,
         };
+        Some(self.add(frame))
+    }
+
+    /// The same for wave code, whose calls share their registers and see to their own stack.
+    #[inline]
+    pub fn enter_in_wave(&mut self, from: Position, callee: &'a Code) -> Option<usize> {
+        let mut frame = self.frames[from.frame];
+        (frame.code, frame.caller, frame.call.function) = (callee, Some(from), callee.function);
+        frame.depth += 1;
+        (frame.depth < MAX_WAVE_DEPTH).then(|| self.add(frame))
+    }
+
+    #[inline(always)]
+    fn add(&mut self, frame: Frame<'a>) -> usize {
         let index = self.free.pop().unwrap_or(self.frames.len());
         match self.frames.get_mut(index) {
             Some(unused) => *unused = frame,
             None => self.frames.push(frame),
         }
-        Some(index)
+        index
     }
 
     #[inline]

@@ -18,6 +18,7 @@ mod taints;
 mod turns;
 mod waits;
 mod warp;
+mod waves;
 
 pub use grid::run;
 pub use plan::Plan;

@@ -64,6 +64,12 @@ pub fn sample(watch: &mut Watch, warp: &Warp, group: Group) {
     let place = calls.fold(0, |hash, (function, segment)| {
         mix(mix(hash, function as u64), segment as u64)
     });
+    if warp.plan.context.image.card.runs_wave_code {
+        return watch.sample_wave(warp.index, group.lanes, || {
+            let (state, rows) = warp.digest_of_wave();
+            (mix(mix(place, warp.index as u64), state), 4 + rows / 16)
+        });
+    }
     watch.sample(warp.index, group.lanes, |lane| {
         let thread = mix(place, u64::from(warp.storage.first_thread) + lane as u64);
         let (tile, lane) = (&warp.storage.tiles[lane / TILE], lane % TILE);

@@ -9,10 +9,12 @@ use super::plan::Plan;
 use super::warp::Warp;
 use crate::fault::{Fault, FaultKind, Place, Threads, ranges};
 use crate::machine::{BlockState, Problem};
-use crate::value::lanes_of;
+use crate::value::{Mask, lanes_of};
 
 /// The most calls in a backtrace, after a function's calls of itself have been folded into one.
 const BACKTRACE_DEPTH: usize = 32;
+
+const MASKED_OFF: &str = "masked off until the other lanes of their wave go on from here";
 
 /// A block that has stopped.
 #[derive(Clone, Copy)]
@@ -109,6 +111,10 @@ pub fn standstill(plan: &Plan, kind: FaultKind, blocks: &[Stopped], absent: u64)
          }| [*z, *y, *x],
     );
     let mut fault = new_fault(plan, kind, message.to_owned(), threads);
+    if kind == FaultKind::Deadlock && fault.threads.iter().any(|it| it.state == MASKED_OFF) {
+        let note = "the lanes of a wave run in lockstep, so none of them can wait for another";
+        fault.notes.push(note.to_owned());
+    }
     if absent > 0 {
         fault.notes.push(match kind {
             FaultKind::Deadlock => format!(
@@ -149,26 +155,29 @@ fn whereabouts(kind: FaultKind, block: Stopped) -> Vec<Threads> {
         } else {
             "running"
         };
-        let runnable = runnable.map(|group| {
-            (
-                group,
-                match group.lanes & schedule.lanes() {
-                    0 => "waiting for other lanes of their warp, which runs in lockstep".to_owned(),
-                    _ => state.to_owned(),
-                },
-                next_instruction(warp, group.at),
-            )
+        let runnable = runnable.flat_map(|&group| {
+            let masked = masked_off(warp, &group);
+            let others = match group.lanes & schedule.lanes() {
+                0 => "waiting for other lanes of their warp, which runs in lockstep",
+                _ => state,
+            };
+            let parts = [(group.lanes & !masked, others), (masked, MASKED_OFF)];
+            let parts = parts.into_iter().filter(|&(lanes, _)| lanes != 0);
+            parts.map(move |(lanes, state)| {
+                let instruction = next_instruction(warp, group.at);
+                (Group { lanes, ..group }, state.to_owned(), instruction)
+            })
         });
         let waiting = warp.waiting.iter().map(|group| {
             (
-                group,
+                *group,
                 awaited(block, warp, group),
                 warp.ending(group.at).instruction,
             )
         });
         for (group, state, instruction) in runnable.chain(waiting) {
             let backtrace = backtrace(warp, group.at, instruction);
-            let threads = threads_of(warp, group).map(|thread| thread..=thread);
+            let threads = threads_of(warp, &group).map(|thread| thread..=thread);
             match all
                 .iter_mut()
                 .find(|other| other.state == state && other.backtrace == backtrace)
@@ -188,6 +197,16 @@ fn whereabouts(kind: FaultKind, block: Stopped) -> Vec<Threads> {
     }
     all.sort_by_key(|threads| threads.threads.first().map(|range| *range.start()));
     all
+}
+
+/// The threads of a wave that are inactive while others of it run.
+fn masked_off(warp: &Warp, group: &Group) -> Mask {
+    let active = warp.storage.wave.active & group.lanes;
+    if active == 0 {
+        0
+    } else {
+        group.lanes & !active
+    }
 }
 
 fn threads_of(warp: &Warp, group: &Group) -> impl Iterator<Item = u32> {

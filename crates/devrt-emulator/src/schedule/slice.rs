@@ -132,6 +132,7 @@ impl<'a> Warp<'a> {
                 worker,
             )
         };
+        let is_wave = frame.code.wave.is_some();
         let reason = stretch.run(&mut machine, frame.code, progress);
 
         (group.at.segment, group.poll) = (stretch.segment, machine.poll);
@@ -140,7 +141,9 @@ impl<'a> Warp<'a> {
             self.schedule.wake_spinners(&self.frames);
         }
         worker.totals.warp_instructions += stretch.issued;
-        worker.totals.thread_instructions += stretch.issued * count(group.lanes);
+        if !is_wave {
+            worker.totals.thread_instructions += stretch.issued * count(group.lanes);
+        }
         if let (Break::Looped | Break::Spinning, Some(watch)) = (&reason, &mut block.watch) {
             probes::sample(watch, self, *group);
         }

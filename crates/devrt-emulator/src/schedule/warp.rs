@@ -48,6 +48,9 @@ impl<'a> Warp<'a> {
         for (tile, thread) in self.storage.tiles.iter_mut().zip((first..).step_by(TILE)) {
             tile.stack.reset(card.layout.stack_address(block, thread));
         }
+        if card.runs_wave_code {
+            self.start_wave(block);
+        }
         let machine = context.image.machine_calls.start(entry.function);
         self.frames.reset(entry, live, context.stack_limit, machine);
         self.make_room(0);
@@ -63,8 +66,11 @@ impl<'a> Warp<'a> {
     /// Comes before any lane runs in a new frame.
     #[inline(always)]
     pub fn make_room(&mut self, frame: usize) {
-        let frame = &self.frames[frame];
-        self.storage.make_room(frame.end(), frame.code.transients);
+        let (end, code) = (self.frames[frame].end(), self.frames[frame].code);
+        self.storage.make_room(end, code.transients);
+        if let Some(registers) = &code.wave {
+            self.make_room_in_wave(registers);
+        }
     }
 
     #[inline]
@@ -79,6 +85,7 @@ impl<'a> Warp<'a> {
             Bank::Frame => &tile.registers[frame.call.base + slot.index()],
             Bank::Transient => &tile.transients[slot.index()],
             Bank::Constant => &frame.code.constants[slot.index()],
+            Bank::Scalar => &self.storage.wave.scalars[slot.index()],
         }
     }
 
@@ -89,7 +96,8 @@ impl<'a> Warp<'a> {
 
     #[inline(always)]
     pub fn is_uniform(&self, frame: usize, slot: Slot) -> bool {
-        slot.bank == Bank::Constant && self.values(frame, slot, 0).form().is_uniform()
+        matches!(slot.bank, Bank::Constant | Bank::Scalar)
+            && self.values(frame, slot, 0).form().is_uniform()
     }
 
     /// An input of the ending that a group is at, in its first lane.

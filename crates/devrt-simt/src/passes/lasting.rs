@@ -58,7 +58,7 @@ pub fn propagate(body: &mut Body) {
 }
 
 /// The constant or input that an op's result equals.
-fn fold(body: &mut Body, op: &Op) -> Option<Value> {
+pub fn fold(body: &mut Body, op: &Op) -> Option<Value> {
     use Operation::{Add, And, Copy, Or, Select, ShiftLeft, Subtract, Xor};
     let Kind::Compute(operation) = op.kind else {
         return None;

@@ -1,7 +1,8 @@
 //! Makes a body cheaper to run.
 //!
 //! Invariant: a pass keeps every segment that can be reached, with its span, and every op that
-//! touches memory. What it rewrites gives the same 64 bits as before.
+//! touches memory. What it rewrites gives the same 64 bits as before, but for the upper half
+//! of a register that holds a word.
 
 mod copies;
 mod fuse;
@@ -11,20 +12,26 @@ mod recent;
 mod registers;
 mod resolve;
 mod unused;
+mod wave;
 
 use crate::body::{Body, Constant};
-use crate::program::Program;
+use crate::program::{FunctionId, Program};
 
-/// Readies a verified body of one of `program`'s functions for a loaded program, in which
+/// Readies a verified body of `function` for a loaded program, in which
 /// `value_of` gives each constant, or `None` for the address of a variable that has none.
 ///
 /// Afterwards all constants are [`Constant::Bits`], registers are few, and segments are in the
 /// order in which a warp should prefer to run them.
 pub fn optimise(
     program: &Program,
+    function: FunctionId,
     mut body: Body,
     value_of: &dyn Fn(Constant) -> Option<u64>,
 ) -> Body {
+    if let Some(file) = body.file.clone() {
+        let function = &program.functions[function.0];
+        return wave::optimise((program, function), (body, &file), value_of);
+    }
     body.transients = 0;
     body.segments = order::arrange(body.segments);
     resolve::resolve(program, &mut body, value_of);

@@ -34,7 +34,7 @@ fn body() -> Body {
 #[test]
 fn a_body_is_well_formed_before_and_after_the_passes() {
     assert_eq!(verify(&program(), &body()), Ok(()));
-    let optimised = optimise(&program(), body(), &|_| Some(4));
+    let optimised = optimise(&program(), FunctionId(0), body(), &|_| Some(4));
     assert_eq!(verify(&program(), &optimised), Ok(()));
     assert_eq!((optimised.transients, optimised.registers), (1, 2));
 }

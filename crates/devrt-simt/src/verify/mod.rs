@@ -1,5 +1,7 @@
 //! Checks that a body is well formed, so that passes and engines need check nothing.
 
+mod wave;
+
 use std::fmt;
 
 use crate::access::{Access, Order, Update};
@@ -38,6 +40,7 @@ pub fn verify(program: &Program, body: &Body) -> Result<(), Malformed> {
     let at = |segment| move |mistake| Malformed { segment, mistake };
     tables(program, body).map_err(at(None))?;
     let mut written = vec![None; body.transients];
+    let mut wave = (body.file.as_ref()).map(|file| wave::Checker::new(body, file));
     for (index, segment) in body.segments.iter().enumerate() {
         let mut check = || {
             require(
@@ -48,12 +51,15 @@ pub fn verify(program: &Program, body: &Body) -> Result<(), Malformed> {
                 operands(body, &op.inputs, &op.outputs)?;
                 let shape = (op.inputs.len(), op.outputs.len());
                 require(
-                    shape == shape_of(&op.kind)?,
+                    shape == shape_of(&op.kind, wave.is_some())?,
                     "an op has the wrong number of operands",
                 )?;
             }
             ending(body, &segment.ending)?;
-            transients(segment, index, &mut written)
+            match &mut wave {
+                Some(wave) => wave.segment(index, segment),
+                None => transients(segment, index, &mut written),
+            }
         };
         check().map_err(at(Some(index)))?;
     }
@@ -80,6 +86,7 @@ fn tables(program: &Program, body: &Body) -> Check {
         body.transients <= body.registers,
         "a transient register does not exist",
     )?;
+    (body.file.iter()).try_for_each(|file| wave::tables(body, file))?;
     let lasts = |register: &Register| register.index() >= body.transients;
     require(
         body.parameters.iter().all(lasts),
@@ -135,14 +142,16 @@ fn operands(body: &Body, inputs: &[Value], outputs: &[Register]) -> Check {
 }
 
 /// The numbers of inputs and outputs.
-fn shape_of(kind: &Kind) -> Check<(usize, usize)> {
+fn shape_of(kind: &Kind, in_wave: bool) -> Check<(usize, usize)> {
     use Query::{BlockIndex, BlockSize, GridSize, ThreadIndex};
+    let address = |access, largest| address(access, largest, in_wave);
     Ok(match kind {
         Kind::Compute(operation) => (operation.arity(), 1),
         Kind::Query(ThreadIndex(3..) | BlockIndex(3..) | BlockSize(3..) | GridSize(3..)) => {
             return Err("there are only three axes");
         }
         Kind::Query(_) => (0, 1),
+        Kind::Lanes(_) if !in_wave => return Err("only wave code has ops between lanes"),
         Kind::Lanes(Lanes::Activate) => (1, 0),
         Kind::Lanes(Lanes::Ballot | Lanes::OwnBit | Lanes::ReadFirst) => (1, 1),
         Kind::Lanes(_) => (2, 1),
@@ -150,7 +159,7 @@ fn shape_of(kind: &Kind) -> Check<(usize, usize)> {
         Kind::Store(access) => (address(access, 8)? + access.words(), 0),
         Kind::Atomic(update, access) => {
             let only_moves = matches!(update, Update::Exchange | Update::CompareExchange);
-            let largest = if only_moves && access.elements == 1 {
+            let largest = if only_moves && access.elements == 1 && !in_wave {
                 16
             } else {
                 8
@@ -177,9 +186,10 @@ fn shape_of(kind: &Kind) -> Check<(usize, usize)> {
 }
 
 /// Gives the number of inputs that make up the address.
-fn address(access: &Access, largest: u8) -> Check<usize> {
+fn address(access: &Access, largest: u8, in_wave: bool) -> Check<usize> {
     let is_sized = access.size.is_power_of_two() && access.size <= largest;
-    let is_vector = access.elements.is_power_of_two() && access.elements <= 8;
+    let is_vector =
+        (in_wave || access.elements.is_power_of_two()) && (1..=8).contains(&access.elements);
     require(is_sized && is_vector, "an access has an impossible size")?;
     require(
         access.scale.is_none_or(|scale| scale.shift < 64),
