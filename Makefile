@@ -103,7 +103,7 @@ test-llvm-suite: setup-test setup-upstream
 
 # Ten minutes on each parser.
 fuzz: setup-test
-	for parser in ptx cubin ir bitcode depfile; do fuzz/run.sh $$parser || exit; done
+	for parser in ptx cubin amdgcn code_object ir bitcode depfile; do fuzz/run.sh $$parser || exit; done
 
 .PHONY: deb test-install gpu-bundle
 deb:

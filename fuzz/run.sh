@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Fuzzes one of devrt's parsers with libFuzzer, starting from the repository's own files.
 #
-#   fuzz/run.sh ptx|cubin|ir|bitcode|depfile [SECONDS]
+#   fuzz/run.sh ptx|cubin|amdgcn|code_object|ir|bitcode|depfile [SECONDS]
 #
 # The corpus, and any input that panics, hangs or eats memory, stay in fuzz/target/NAME/.
 # The parsers are safe Rust, so overflow checks are on but no sanitizer is.
@@ -26,6 +26,22 @@ seed_cubin() {
     tools=$parts/$cuda/bin
     "$tools/ptxas" -arch sm_80 -c -lineinfo "$text" -o "$corpus/$cuda.cubin"
     "$tools/nvlink" -arch sm_80 "$corpus/$cuda.cubin" -o "$corpus/$cuda-linked.cubin"
+  done
+}
+
+seed_code_object() {
+  local card
+  for card in gfx90a gfx942 gfx1100; do
+    clang-22 --target=amdgcn-amd-amdhsa -mcpu="$card" -nogpulib -nostdlib -O2 -g -DNOTHING_TO_DROP \
+      crates/devrt-amdgcn/tests/decoder/kernel.c -o "$corpus/$card"
+  done
+}
+
+seed_amdgcn() {
+  local card
+  seed_code_object
+  for card in gfx90a gfx942 gfx1100; do
+    llvm-objcopy-22 -O binary --only-section=.text "$corpus/$card"
   done
 }
 

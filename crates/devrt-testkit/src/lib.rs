@@ -2,6 +2,7 @@
 
 pub mod bundle;
 pub mod command;
+pub mod disassembly;
 pub mod findings;
 pub mod instructions;
 pub mod kernels;
