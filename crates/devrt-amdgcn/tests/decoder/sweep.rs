@@ -124,7 +124,7 @@ fn candidates(decoder: Decoder) -> Vec<String> {
                     // LLVM crashes on these.
                     Err(Error::Reserved("v_accvgpr_mov_b32" | "v_accvgpr_read_b32")) => continue,
                     Err(_) if words[0] & 0x8000_01FF == 249 => continue,
-                    Err(_) if words[0] >> 26 == 0x34 && has_literal(words) => continue,
+                    Err(_) if words[0] >> 27 == 0x1A && has_literal(words) => continue,
                     Err(_) if words[0] >> 30 == 3 || words[0] & 0xFF == 255 => 8,
                     Err(_) => 4,
                 };
