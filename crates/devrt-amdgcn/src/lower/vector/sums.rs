@@ -13,11 +13,11 @@ impl Alu<'_, '_> {
         let ((sum, element), &[a, b, c]) = (types.split_once('_')?, registers) else {
             return None;
         };
-        // With `iu`, the bit that would negate a factor says that it is signed.
+        // With `iu`, a bit of the instruction says of each factor whether it is signed.
         let (element, signs) = match element.strip_prefix("iu") {
             Some(width) => (
                 Numeric::Integer(Integer::new(width.parse().ok()?, false)),
-                [0, 1].map(|it| sources[it].neg),
+                [0, 1].map(|side| self.instruction.op_sel >> side & 1 != 0),
             ),
             None => (Numeric::named(element)?, [element.starts_with('i'); 2]),
         };
