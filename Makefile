@@ -30,7 +30,7 @@ lint: setup-test
 setup-test:
 	scripts/setup.sh test
 
-# Every program in every configuration. ONLY=name and CONFIGS=22-O2-sm,19-Lto narrow it down.
+# Every program in every configuration. ONLY=name and CONFIGS=22-O2-sm,gfx942 narrow it down.
 .PHONY: test-programs test-programs-upstream setup-upstream
 test-programs: setup-test
 	DEVRT_CONFIGS=$(or $(CONFIGS),all) cargo test -p devrt --test programs -- --quiet $(ONLY)
@@ -53,9 +53,11 @@ test-mutants: setup-test
 	DEVRT_MUTANTS=all cargo test -p devrt --test mutants
 
 # Random programs against their sequential results. SEEDS=41..42 repeats one.
+# CARDS=gfx90a,gfx942,gfx1100 runs them on those instead of sm_80.
 .PHONY: test-random record-counts bench bench-ours setup-bench
 test-random: setup-test
-	DEVRT_RANDOM=$(or $(SEEDS),0..2000) cargo test -p devrt --test programs -- --quiet random::
+	DEVRT_RANDOM=$(or $(SEEDS),0..2000) DEVRT_RANDOM_CARDS=$(or $(CARDS),sm_80) \
+	  cargo test -p devrt --test programs -- --quiet random::
 
 # Accepts what the benchmark kernels cost now, for the test that guards those counts.
 record-counts: setup-test
@@ -75,10 +77,16 @@ bench: setup-test setup-bench
 bench-ours: setup-test setup-bench
 	$(KERNEL_BENCH) --reuse-peers $(ONLY)
 
+# The same for gfx90a alone.
+.PHONY: bench-amd
+bench-amd: setup-test setup-upstream
+	$(KERNEL_BENCH) --amd $(or $(ONLY),--update-docs)
+
 setup-bench:
 	scripts/setup.sh bench
 
-# Beside commit a46021f's emulator and a host thread. ONLY="dot calls" narrows it down.
+# Beside commit a46021f's emulator and a host thread, and AMD's cards beside NVIDIA's.
+# ONLY="dot calls" narrows it down.
 # The emulator is optimised in every profile.
 .PHONY: bench-emulator
 bench-emulator: setup-test
@@ -97,7 +105,7 @@ bench-compile: setup-test
 
 # LLVM 19's offload tests. SETUPS=22-ours,22-ours-lto and ONLY=mapping/ narrow it down.
 .PHONY: test-llvm-suite fuzz
-SETUPS ?= 19-upstream,22-upstream,22-ours
+SETUPS ?= 19-upstream,22-upstream,22-ours,gfx90a-19-upstream,gfx90a-22-ours
 test-llvm-suite: setup-test setup-upstream
 	DEVRT_SETUPS=$(SETUPS) cargo test -p devrt --test llvm_suite -- --quiet $(ONLY)
 

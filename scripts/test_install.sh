@@ -50,6 +50,7 @@ for installed in from-*; do
   export XDG_CACHE_HOME=$work/cache-$installed
   devrt=$work/$installed/bin/devrt
   test "$("$devrt" run --device emulator answer.c)" = "answer 42"
+  test "$("$devrt" run --device emulator --arch gfx90a answer.c)" = "answer 42"
   "$devrt" doctor --device emulator >/dev/null
   "$devrt" build --arch sm_80 --out "build-$installed"
   clang-22 -fopenmp --offload-arch=sm_80 -gline-tables-only --config="build-$installed/devrt.cfg" answer.c

@@ -437,6 +437,7 @@ fn use_upstream(clang: &mut Command, config: Config, folder: &Path) {
             .arg("-Xoffload-linker")
             .arg(joined("-L", folder.join("nvptx"))),
         (_, true) => clang
+            .args(["-Xoffload-linker", "-lompdevice"])
             .arg("-Xoffload-linker")
             .arg(joined("-L", folder.join("amdgpu"))),
     };

@@ -19,14 +19,16 @@
 //! | `// prints: TEXT` | Its output holds this exactly once |
 //! | `// mentions: TEXT` | Its output holds this at least once |
 //! | `// stops: TEXT` | It must fail, saying this |
-//! | `// warns: O0,O2 TEXT` | At these levels the emulator must warn of this. Any other warning fails the test |
+//! | `// warns: O0,O2 TEXT` | At these levels the emulator must warn of this on NVIDIA's cards. Any other warning fails the test |
 //! | `// ignores: VARIABLE …` | It has the runtime read these unwritten, and ignores the result |
+//! | `// vendor: nvidia` | It is about that vendor's cards, and is built for no others. Likewise `amd` |
 //! | `// arch: sm_60` | It is for that architecture alone |
 //! | `// not-in-lockstep: TEXT` | Why it is not run on `sm_60`, such as a limit in docs/runtime.md |
 //! | `// without-lto: FILE` | It is built with LTO alone, but for this file |
 //! | `// upstream: TEXT` | Why it fails on LLVM 22's own runtime although it links |
 //! | `// upstream-fails: O0,O2,Lto TEXT` | At these levels it must fail there, saying this. At others it must pass |
 //! | `// upstream-finds: O0,O2,Lto TEXT` | At these levels it passes there by luck, and `--check` may say this |
+//! | `// upstream-on-amd: TEXT` | What it must fail with there on gfx90a at `-O2`, or `passes`, if that is not as on NVIDIA |
 
 use std::ffi::OsString;
 use std::fs;
@@ -101,8 +103,13 @@ pub struct Program {
     pub stops: Option<String>,
     upstream_failures: Vec<AtLevels>,
     upstream_findings: Vec<AtLevels>,
+    #[serde(default)]
+    upstream_on_amd: Option<String>,
     warnings: Vec<AtLevels>,
     ignores: Vec<String>,
+    /// `None` if it is for both vendors.
+    #[serde(default)]
+    is_for_amd: Option<bool>,
     is_for_lockstep: bool,
     fails_in_lockstep: bool,
     without_lto: Option<String>,
@@ -175,12 +182,16 @@ impl Program {
                 "stops" => program.stops = Some(value.into()),
                 "warns" => program.warnings.push(AtLevels::parse(value)?),
                 "ignores" => program.ignores.extend(value.split(' ').map(String::from)),
+                "vendor" if ["amd", "nvidia"].contains(&value) => {
+                    program.is_for_amd = Some(value == "amd");
+                }
                 "arch" if value == NVIDIA_IN_LOCKSTEP => program.is_for_lockstep = true,
                 "not-in-lockstep" => program.fails_in_lockstep = true,
                 "without-lto" => program.without_lto = Some(value.into()),
                 "upstream" => {}
                 "upstream-fails" => program.upstream_failures.push(AtLevels::parse(value)?),
                 "upstream-finds" => program.upstream_findings.push(AtLevels::parse(value)?),
+                "upstream-on-amd" => program.upstream_on_amd = Some(value.into()),
                 prose if prose.contains(' ') => {}
                 _ => return Err(format!("unknown header line `{key}: {value}`").into()),
             }
@@ -190,6 +201,9 @@ impl Program {
 
     /// `config` with the runtime that this program needs, if the program can be built that way.
     pub fn adapt(&self, config: Config) -> Option<Config> {
+        if self.is_for_amd == Some(!config.is_amd()) {
+            return None;
+        }
         let runtime = match (config.runtime, self.debug_runtime) {
             (runtime, is_debug) if !runtime.has_plugin() && (is_debug || self.needs_plugin) => {
                 return None;
@@ -218,6 +232,14 @@ impl Program {
     /// Whether a failure under `--check` names a known fault of LLVM 22's runtime.
     pub fn is_upstream_finding(&self, level: Optimisation, failure: &str) -> bool {
         AtLevels::texts(&self.upstream_findings, level).any(|text| failure.contains(text))
+    }
+
+    /// As [`Self::upstream_failure`], for any card.
+    pub fn upstream_failure_in(&self, config: Config) -> Option<&str> {
+        match self.upstream_on_amd.as_deref().filter(|_| config.is_amd()) {
+            Some("passes") => None,
+            text => text.or(self.upstream_failure(config.optimisation)),
+        }
     }
 
     /// Whether it passes only because the emulator is not a card.
@@ -262,6 +284,14 @@ impl Program {
         })?;
         let fit_for_a_card = match built.config.runtime {
             Runtime::Upstream => Ok(()),
+            _ if built.config.is_amd() => {
+                let (warnings, level) = (Vec::new(), built.config.optimisation);
+                let program = Self {
+                    warnings,
+                    ..self.clone()
+                };
+                program.require_fit_for_a_card(&run, level)
+            }
             _ => self.require_fit_for_a_card(&run, built.config.optimisation),
         };
         let outcome = self.judge(run).and(fit_for_a_card);

@@ -1,12 +1,15 @@
 //! `make bench-emulator`: the time and memory that the programs of `benches/emulator` take on the
-//! emulator, beside the same executables on commit a46021f's and beside one host thread.
+//! emulator, beside the same executables on commit a46021f's and beside one host thread. Then the same
+//! programs on AMD's cards beside NVIDIA's.
 
 use std::error::Error;
 use std::path::PathBuf;
 use std::process::Command;
 
 use clap::Parser;
-use devrt_testkit::offload::{Clang, Config, Executable, Failure, Optimisation, Workshop, succeed};
+use devrt_testkit::offload::{
+    AMD, Clang, Config, Executable, Failure, Optimisation, Workshop, succeed,
+};
 use devrt_testkit::parts::part;
 use devrt_testkit::timed::{self, MILLION_BLOCKS, Measure, PROGRAMS};
 use rayon::prelude::*;
@@ -32,6 +35,7 @@ struct Row {
     baseline: Measure,
     current: Measure,
     host: Option<Measure>,
+    on_amd: Vec<Measure>,
 }
 
 impl Row {
@@ -62,6 +66,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     print_beside_baseline(&rows);
     print_targets(&rows);
     print_beside_host(&rows);
+    print_amd_beside_nvidia(&rows);
     Ok(())
 }
 
@@ -69,12 +74,15 @@ struct Program {
     name: &'static str,
     offloaded: Executable,
     on_host: Option<PathBuf>,
+    for_amd: Vec<Executable>,
 }
 
 impl Program {
     fn build(workshop: &Workshop, name: &'static str) -> Result<Self, Failure> {
         let source = timed::source(name);
-        let offloaded = workshop.compile(Config::new(Clang::V22, Optimisation::O2), [&source])?;
+        let config = Config::new(Clang::V22, Optimisation::O2);
+        let offloaded = workshop.compile(config, [&source])?;
+        let for_amd = AMD.map(|card| workshop.compile(config.arch(card), [&source]));
         let on_host = (name != MILLION_BLOCKS).then(|| offloaded.folder().join("on_host"));
         if let Some(program) = &on_host {
             let mut clang = Command::new(Clang::V22.program());
@@ -84,25 +92,31 @@ impl Program {
             name,
             offloaded,
             on_host,
+            for_amd: for_amd.into_iter().collect::<Result<_, _>>()?,
         })
     }
 
     /// The emulators take turns, so that a change in the machine's load meets both.
     fn measure(&self, [old, new]: [&Workshop; 2], rounds: u32) -> Result<Row, Failure> {
-        let emulated = |devrt: &Workshop| {
-            let run = devrt.launch(&self.offloaded, None, |_| {})?.checked();
+        let emulated = |devrt: &Workshop, program: &Executable| {
+            let run = devrt.launch(program, None, |_| {})?.checked();
             Measure::parse(&run.map_err(|why| format!("{}: {why}", self.name))?.stdout)
         };
-        let (mut baseline, mut current) = (emulated(old)?, emulated(new)?);
+        let round = || {
+            let on_nvidia = [old, new].map(|devrt| emulated(devrt, &self.offloaded));
+            let on_amd = self.for_amd.iter().map(|program| emulated(new, program));
+            (on_nvidia.into_iter().chain(on_amd)).collect::<Result<Vec<_>, _>>()
+        };
+        let mut best = round()?;
         for _ in 1..rounds {
-            baseline = baseline.least(emulated(old)?);
-            current = current.least(emulated(new)?);
+            (best.iter_mut().zip(round()?)).for_each(|(best, new)| *best = best.least(new));
         }
         let run_on_host = |program| Measure::parse(&succeed(&mut Command::new(program))?);
         Ok(Row {
             name: self.name,
-            baseline,
-            current,
+            baseline: best[0],
+            current: best[1],
+            on_amd: best.split_off(2),
             host: self.on_host.as_ref().map(run_on_host).transpose()?,
         })
     }
@@ -148,6 +162,32 @@ fn print_targets(rows: &[Row]) {
         let is_met = if figure <= limit { "yes" } else { "NO" };
         println!("| {what} | {figure:.3} | {limit:.2} | {is_met} |");
     }
+}
+
+fn print_amd_beside_nvidia(rows: &[Row]) {
+    const MOST: f64 = 2.0;
+    println!(
+        "\n| CPU time ÷ sm_80's: kernel / process | {} |",
+        AMD.join(" | ")
+    );
+    println!("|---|{}", "--:|".repeat(AMD.len()));
+    let mut worst = 0f64;
+    for Row {
+        name,
+        current,
+        on_amd,
+        ..
+    } in rows
+    {
+        let cells = on_amd.iter().map(|amd| {
+            let (kernel, process) = (amd.cpu / current.cpu, amd.process_cpu / current.process_cpu);
+            worst = worst.max(kernel);
+            format!("{kernel:.2} / {process:.2}")
+        });
+        println!("| {name} | {} |", Vec::from_iter(cells).join(" | "));
+    }
+    let verdict = if worst <= MOST { "met" } else { "NOT MET" };
+    println!("\nThe worst kernel is at {worst:.2}. The target is at most {MOST:.2}: {verdict}.");
 }
 
 fn print_beside_host(rows: &[Row]) {

@@ -25,6 +25,8 @@ use crate::parts::part;
 
 /// The most teams that LLVM 22's host library launches by itself, and so the timed grid.
 const TIMED_TEAMS: u32 = 3200;
+/// The same on gfx90a: four for each compute unit.
+const TIMED_TEAMS_ON_AMD: u32 = 440;
 /// The timed problem and its grid are both divided by this, to make the loaded ones.
 const LOADED_DIVISOR: u32 = 128;
 const TWIN_IMAGE: &str = "twin.cubin";
@@ -179,7 +181,13 @@ pub fn loaded_cost_of(
         // The host library would give this shorter loop smaller teams than the timed one.
         run.env("LIBOMPTARGET_MIN_THREADS_FOR_LOW_TRIP_COUNT", "1024");
         if !catalogue::chooses_its_grid(kernel) {
-            run.env("OMP_NUM_TEAMS", (TIMED_TEAMS / LOADED_DIVISOR).to_string());
+            let is_amd = built.config.is_amd();
+            let teams = if is_amd {
+                TIMED_TEAMS_ON_AMD
+            } else {
+                TIMED_TEAMS
+            };
+            run.env("OMP_NUM_TEAMS", (teams / LOADED_DIVISOR).to_string());
         }
     })
 }
@@ -202,7 +210,10 @@ fn count(
         warp_instructions: launch.warp_instructions,
         barriers: launch.barriers,
         atomics: launch.atomics,
-        resources: Resources::of_nvidia(&built.messages, &launch.kernel)?,
+        resources: match built.config.is_amd() {
+            true => resources_in_notes(built)?,
+            false => Resources::of_nvidia(&built.messages, &launch.kernel)?,
+        },
     })
 }
 
@@ -230,9 +241,12 @@ pub fn amd_resources(
     kernel: &str,
     config: Config,
 ) -> Result<Resources, Failure> {
-    let built = workshop.compile(config.arch(AMD[0]), sources(kernel))?;
+    resources_in_notes(&workshop.compile(config.arch(AMD[0]), sources(kernel))?)
+}
+
+fn resources_in_notes(built: &Executable) -> Result<Resources, Failure> {
     let mut readelf = Command::new("llvm-readelf-22");
-    Resources::of_amd(&succeed(readelf.arg("--notes").arg(device_image(&built)?))?)
+    Resources::of_amd(&succeed(readelf.arg("--notes").arg(device_image(built)?))?)
 }
 
 /// The program's cubin or code object, as a file beside it.

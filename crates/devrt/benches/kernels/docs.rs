@@ -8,16 +8,20 @@ use devrt_testkit::parts::checkout;
 use crate::results::Results;
 use crate::{table, targets};
 
+const PAGE: &str = "docs/performance.md";
 const END: &str = "<!-- end -->";
 
 pub fn update(results: &Results, plot: &str, shared: &str) -> Result<(), Box<dyn Error>> {
-    const PAGE: &str = "docs/performance.md";
     fs::write(checkout().join("docs/kernels.svg"), plot)?;
     replace(PAGE, "targets", &targets::render(results))?;
     replace(PAGE, "ratios", &table::ratios(results))?;
     replace(PAGE, "shared", shared)?;
     replace(PAGE, "figures", &table::figures(results))?;
     replace("README.md", "headline", &table::headline(results))
+}
+
+pub fn update_amd(table: &str) -> Result<(), Box<dyn Error>> {
+    replace(PAGE, "amd", table)
 }
 
 fn replace(page: &str, name: &str, table: &str) -> Result<(), Box<dyn Error>> {

@@ -3,6 +3,7 @@
 //! Prints the ratios and the targets. All figures, the plot, the programs and their machine code
 //! are left in `target/tmp/bench`.
 
+mod amd;
 mod docs;
 mod plot;
 mod results;
@@ -28,6 +29,9 @@ struct Options {
     /// Measure only our runtime for NVIDIA, and take the peers' figures from the last run that has them
     #[arg(long)]
     reuse_peers: bool,
+    /// Measure only gfx90a
+    #[arg(long, conflicts_with_all = ["reuse_peers", "plot"])]
+    amd: bool,
     /// Also write the plot to this file
     #[arg(long)]
     plot: Option<PathBuf>,
@@ -49,6 +53,16 @@ fn main() -> Result<(), Box<dyn Error>> {
     let mut kernels = KERNELS.to_vec();
     if !options.kernels.is_empty() {
         kernels.retain(|kernel| options.kernels.iter().any(|name| name == kernel));
+    }
+    if !options.reuse_peers {
+        let table = amd::table(&workshop, &kernels)?;
+        println!("Wave instructions on gfx90a\n\n{table}");
+        if options.update_docs {
+            docs::update_amd(&table)?;
+        }
+    }
+    if options.amd {
+        return Ok(());
     }
     let results = Results::measure(&workshop, kernels, &folder, options.reuse_peers)?;
 

@@ -155,11 +155,16 @@ impl Results {
     }
 
     pub fn geometric_mean(&self, ratio: Ratio) -> Option<f64> {
-        let with_work = self.ratios(ratio).filter(|&(kernel, _)| kernel != EMPTY);
-        let logarithms: Vec<_> = with_work.map(|(_, figure)| figure.ln()).collect();
-        let count = logarithms.len() as f64;
-        (count > 0.0).then(|| (logarithms.iter().sum::<f64>() / count).exp())
+        geometric_mean(self.ratios(ratio))
     }
+}
+
+/// Of the kernels that have work.
+pub fn geometric_mean<'a>(figures: impl Iterator<Item = (&'a str, f64)>) -> Option<f64> {
+    let with_work = figures.filter(|&(kernel, _)| kernel != EMPTY);
+    let logarithms: Vec<_> = with_work.map(|(_, figure)| figure.ln()).collect();
+    let count = logarithms.len() as f64;
+    (count > 0.0).then(|| (logarithms.iter().sum::<f64>() / count).exp())
 }
 
 /// Leaves the program in `folder`, with its machine code and the instructions of its hot loop.

@@ -1,8 +1,12 @@
 //! Runs each program of `tests/faults` under `devrt run`, and checks the report.
 //!
+//! Each runs on NVIDIA's card, and on one of AMD's unless `DEVRT_CONFIGS` names those.
+//!
 //! | In a program | Meaning |
 //! |---|---|
 //! | `// report: TEXT` | The report says this. With no such line, the program must print `ok` |
+//! | `// report on amd: TEXT` | The same on that vendor's cards alone. Likewise `nvidia` |
+//! | `// vendor: amd` | It is run only on that vendor's cards |
 //! | `// here`, ending a line | The report names this line |
 //! | `// flags: …`, `// options: …` | For the compiler, and for `devrt run` |
 //! | `// status: N` | The exit status, if not that of a fault |
@@ -12,8 +16,9 @@ use std::path::Path;
 use std::process::ExitCode;
 use std::sync::LazyLock;
 
-use devrt_testkit::offload::{Clang, Config, Optimisation, Workshop};
+use devrt_testkit::offload::{AMD, Clang, Config, NVIDIA, Optimisation, Workshop};
 use devrt_testkit::parts::checkout;
+use devrt_testkit::scope::Scope;
 use libtest_mimic::{Arguments, Failed, Trial};
 
 static WORKSHOP: LazyLock<Workshop> =
@@ -23,27 +28,45 @@ const FAULT_STATUS: i32 = 70;
 
 fn main() -> ExitCode {
     let entries = fs::read_dir(checkout().join("tests/faults")).expect("the folder is there");
-    let trial = |entry: fs::DirEntry| {
-        let name = entry.file_name().display().to_string();
-        Trial::test(name.clone(), move || check(&entry.path(), &name))
-    };
-    let mut trials: Vec<_> = entries.flatten().map(trial).collect();
+    let (scope, mut trials) = (Scope::from_environment(), Vec::new());
+    for entry in entries.flatten() {
+        let (path, name) = (entry.path(), entry.file_name().display().to_string());
+        let source = fs::read_to_string(&path).expect("the program can be read");
+        let turn = usize::from(blake3::hash(name.as_bytes()).as_bytes()[0]) % AMD.len();
+        for card in [NVIDIA].into_iter().chain(AMD) {
+            let config = Config::new(Clang::V22, Optimisation::O2).arch(card);
+            let is_chosen = match scope.is_sample() {
+                true => [NVIDIA, AMD[turn]].contains(&card),
+                false => scope.includes(config),
+            };
+            if is_chosen && header(&source, "vendor: ").all(|it| it == vendor(config)) {
+                let (path, name) = (path.clone(), name.clone());
+                let title = format!("{name} {card}");
+                trials.push(Trial::test(title, move || check(&path, &name, config)));
+            }
+        }
+    }
     trials.sort_by(|a, b| a.name().cmp(b.name()));
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }
 
-fn check(path: &Path, name: &str) -> Result<(), Failed> {
+fn header<'a>(source: &'a str, key: &'a str) -> impl Iterator<Item = &'a str> {
+    (source.lines()).filter_map(move |line| line.strip_prefix("// ")?.strip_prefix(key))
+}
+
+fn vendor(config: Config) -> &'static str {
+    if config.is_amd() { "amd" } else { "nvidia" }
+}
+
+fn check(path: &Path, name: &str, config: Config) -> Result<(), Failed> {
     let source = fs::read_to_string(path)?;
-    let header = |key: &'static str| {
-        source
-            .lines()
-            .filter_map(move |line| line.strip_prefix("// ")?.strip_prefix(key))
-    };
+    let own_report = format!("report on {}: ", vendor(config));
+    let header = |key| header(&source, key);
+    let reports = Vec::from_iter(header("report: ").chain(header(&own_report)));
     let words = |key| header(key).flat_map(str::split_whitespace);
 
-    let config = Config::new(Clang::V22, Optimisation::O2);
     let program = WORKSHOP.compile(config, words("flags: ").map(Path::new).chain([path]))?;
-    if header("report: ").next().is_none() {
+    if reports.is_empty() {
         let run = WORKSHOP.launch(&program, None, |_| {})?.checked()?;
         return require(run.stdout == "ok\n", "`ok`", &run.stdout);
     }
@@ -75,7 +98,7 @@ fn check(path: &Path, name: &str) -> Result<(), Failed> {
         .map(|(number, _)| format!("{name}:{number},"))
         .collect();
     require(!places.is_empty(), "a marked line in the program", &source)?;
-    let mut texts = header("report: ")
+    let mut texts = (reports.into_iter())
         .chain(places.iter().map(String::as_str))
         .chain(["kernel __omp_offloading_"]);
     texts.try_for_each(|text| require(report.contains(text), &format!("`{text}`"), &report))

@@ -2,15 +2,24 @@
 
 const DOCUMENT: &str = include_str!("../../../../docs/conformance.md");
 
-/// A row is `| tests | setups | reason |`: tests in backquotes, and `all` or how a setup starts.
+/// `setups` is `all`, or a part of a setup's name with its card: `22`, `sm_80` or `gfx90a-19`.
+fn applies(setups: &str, setup: &str) -> bool {
+    let card = if setup.starts_with("gfx") {
+        ""
+    } else {
+        "-sm_80"
+    };
+    setups == "all" || format!("{card}-{setup}-").contains(&format!("-{setups}-"))
+}
+
+/// A row is `| tests | setups | reason |`, with the tests in backquotes.
 pub fn reason(setup: &str, test: &str) -> Option<&'static str> {
     DOCUMENT.lines().find_map(|line| {
         let cells: Vec<_> = line.split('|').map(str::trim).collect();
         let ["", tests, setups, reason, ""] = cells[..] else {
             return None;
         };
-        let applies = setups == "all" || setup.starts_with(setups);
-        (applies && tests.contains(&format!("`{test}`"))).then_some(reason)
+        (applies(setups, setup) && tests.contains(&format!("`{test}`"))).then_some(reason)
     })
 }
 
@@ -21,7 +30,7 @@ pub fn has_mistake(setup: &str, test: &str, rule: &str) -> bool {
         let ["", tests, rules, setups, _mistake, ""] = cells[..] else {
             return false;
         };
-        (setups == "all" || setup.starts_with(setups))
+        applies(setups, setup)
             && tests.contains(&format!("`{test}`"))
             && rules.contains(&format!("`{rule}`"))
     })

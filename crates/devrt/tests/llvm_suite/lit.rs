@@ -1,10 +1,13 @@
 //! Runs one test with LLVM's own driver, `lit`, and the suite's own configuration.
 
 use std::fs;
+use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 
 use devrt_testkit::findings::{self, Found};
-use devrt_testkit::offload::{Clang, Config, Failure, Optimisation, Runtime, Workshop};
+use devrt_testkit::offload::{
+    AMD, Clang, Config, Failure, NVIDIA, Optimisation, Runtime, Workshop,
+};
 use devrt_testkit::parts::part;
 use serde_json::{Value, json};
 
@@ -34,12 +37,13 @@ lit_config.load_config(config, config.suite_configuration)
 config.substitutions = [(k, '' if k == '%flags_clang' else v) for k, v in config.substitutions]
 ";
 
-/// A compiler and a device runtime.
+/// A compiler, a device runtime and a card.
 #[derive(Clone, Copy)]
 pub struct Setup {
     pub name: &'static str,
     clang: Clang,
     runtime: Runtime,
+    arch: &'static str,
     lto: bool,
 }
 
@@ -49,7 +53,7 @@ pub enum Verdict {
     },
     Failed(String),
     /// By the test's own REQUIRES, UNSUPPORTED or XFAIL lines.
-    NotForNvidia,
+    NotForThisCard,
 }
 
 fn suite() -> PathBuf {
@@ -83,6 +87,7 @@ impl Setup {
             name,
             clang,
             runtime,
+            arch: NVIDIA,
             lto: false,
         }
     }
@@ -91,6 +96,14 @@ impl Setup {
         Self {
             name,
             lto: true,
+            ..self
+        }
+    }
+
+    pub const fn on_amd(self, name: &'static str) -> Self {
+        Self {
+            name,
+            arch: AMD[0],
             ..self
         }
     }
@@ -111,6 +124,10 @@ impl Setup {
             // Each link names this archive. Elsewhere the runtime comes through the flags.
             if self.lto && self.runtime == Runtime::Ours {
                 fs::copy(runtime.join("lib").join(ARCHIVE), folder.join(ARCHIVE))?;
+            } else if (self.clang, self.runtime, self.arch)
+                == (Clang::V19, Runtime::Upstream, AMD[0])
+            {
+                symlink(runtime.join(ARCHIVE), folder.join(ARCHIVE))?;
             } else {
                 fs::write(folder.join(ARCHIVE), "!<arch>\n")?;
             }
@@ -156,7 +173,7 @@ impl Setup {
                 errors[0],
                 String::from_utf8_lossy(&output.stderr)
             )),
-            Some("UNSUPPORTED" | "XFAIL" | "XPASS") => Verdict::NotForNvidia,
+            Some("UNSUPPORTED" | "XFAIL" | "XPASS") => Verdict::NotForThisCard,
             Some("PASS") => Verdict::Passed {
                 launched: read_json(&stats).is_some_and(|stats| stats["launches"].get(0).is_some()),
             },
@@ -168,6 +185,15 @@ impl Setup {
     fn site_configuration(self, workshop: &Workshop, folder: &Path) -> Result<String, Failure> {
         // Tests that want optimisation add their own flag after this one.
         let config = Config::new(self.clang, Optimisation::O0).runtime(self.runtime);
+        let mut config = config.arch(self.arch);
+        if config.is_amd() && self.clang == Clang::V19 {
+            // At -O0, its AMD back end crashes.
+            config.optimisation = Optimisation::O2;
+        }
+        let triple = match config.is_amd() {
+            true => "amdgcn-amd-amdhsa",
+            false => "nvptx64-nvidia-cuda",
+        };
         let clang = workshop.clang(config)?;
         let flags: Vec<_> = clang
             .get_args()
@@ -178,7 +204,7 @@ impl Setup {
         let targets = TRIPLES.map(|triple| [triple.to_owned(), format!("{triple}-LTO")]);
         let settings = json!({
             "suite_configuration": suite().join("lit.cfg"),
-            "libomptarget_current_target": format!("nvptx64-nvidia-cuda{suffix}"),
+            "libomptarget_current_target": format!("{triple}{suffix}"),
             "libomptarget_all_targets": targets.as_flattened(),
             "libomptarget_obj_root": folder,
             "libomptarget_filecheck": format!("{TOOLS}/FileCheck"),
@@ -190,6 +216,7 @@ impl Setup {
             "test_openmp_flags": shlex::try_join(flags.iter().map(|flag| &**flag)).map_err(|e| e.to_string())?,
             "test_extra_flags": "-pthread",
             "cuda_test_arch": config.arch,
+            "amdgpu_test_arch": config.arch,
             "cuda_path": "",
             "cuda_libdir": "",
             "operating_system": "Linux",

@@ -24,15 +24,20 @@ static WORKSHOP: LazyLock<Workshop> =
 static TALLY: Mutex<BTreeMap<(&str, &str), usize>> = Mutex::new(BTreeMap::new());
 
 const UPSTREAM_19: Setup = Setup::new("19-upstream", Clang::V19, Runtime::Upstream);
+const UPSTREAM_22: Setup = Setup::new("22-upstream", Clang::V22, Runtime::Upstream);
 const OURS_22: Setup = Setup::new("22-ours", Clang::V22, Runtime::Ours);
+const OURS_22_ON_AMD: Setup = OURS_22.on_amd("gfx90a-22-ours");
 
-const SETUPS: [Setup; 6] = [
+const SETUPS: [Setup; 9] = [
     UPSTREAM_19,
     UPSTREAM_19.with_lto("19-upstream-lto"),
     Setup::new("19-ours", Clang::V19, Runtime::Ours),
-    Setup::new("22-upstream", Clang::V22, Runtime::Upstream),
+    UPSTREAM_22,
     OURS_22,
     OURS_22.with_lto("22-ours-lto"),
+    UPSTREAM_19.on_amd("gfx90a-19-upstream"),
+    UPSTREAM_22.on_amd("gfx90a-22-upstream"),
+    OURS_22_ON_AMD,
 ];
 
 /// What `make test` runs. Each launches a kernel, and together they touch most of the driver.
@@ -61,13 +66,13 @@ fn main() -> Result<ExitCode, Failure> {
             );
         }
     } else {
-        for setup in [UPSTREAM_19, OURS_22] {
+        for setup in [UPSTREAM_19, OURS_22, OURS_22_ON_AMD] {
             trials.extend(QUICK.map(|test| quick_trial(setup, test)));
         }
     }
     let conclusion = libtest_mimic::run(&Arguments::from_args(), trials);
     for ((setup, outcome), count) in TALLY.lock().expect("no trial panics while counting").iter() {
-        println!("{setup:16} {count:4} {outcome}");
+        println!("{setup:18} {count:4} {outcome}");
     }
     Ok(conclusion.exit_code())
 }
@@ -90,7 +95,9 @@ fn whole_suite_trial(setup: Setup, test: String) -> Trial {
             _ => setup.run(&WORKSHOP, &test)?,
         };
         let (outcome, result) = match (verdict, exclusion) {
-            (Verdict::NotForNvidia, _) => ("are not meant to pass here", Ok(Completion::ignored())),
+            (Verdict::NotForThisCard, _) => {
+                ("are not meant to pass here", Ok(Completion::ignored()))
+            }
             (Verdict::Failed(_), Some(reason)) => (
                 "fail and are excluded",
                 Ok(Completion::ignored_with(reason)),

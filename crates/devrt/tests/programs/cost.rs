@@ -139,7 +139,7 @@ fn takes_only_the_small_buffer(config: Config) -> Result<(), Failure> {
     }
 }
 
-/// AMD code cannot be run, but LTO folds this constructor to the number that it must store.
+/// LTO folds this constructor to the number that it must store.
 fn constructor_keeps_its_queries(config: Config) -> Result<(), Failure> {
     let source = checkout().join("tests/corpus/constructor_with_queries.cpp");
     let built = WORKSHOP.compile(config, [source])?;

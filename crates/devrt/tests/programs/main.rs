@@ -1,8 +1,8 @@
 //! Tests of the device runtime through whole programs, built by real compilers.
 //!
-//! `make test` runs each program in one configuration, and once under `--check`.
+//! `make test` runs each program in one configuration or a few, and once under `--check`.
 //! `make test-programs` runs the whole, or a part:
-//! `make test-programs ONLY=task_ CONFIGS=22-O2-sm,19-Lto`. `CHECK=1` adds runs under `--check`.
+//! `make test-programs ONLY=task_ CONFIGS=22-O2-sm,gfx942`. `CHECK=1` adds runs under `--check`.
 
 mod cost;
 mod device_link;

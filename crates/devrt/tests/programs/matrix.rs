@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use devrt_testkit::disassembly;
 use devrt_testkit::offload::{
     AMD, Clang, Config, Executable, Failure, NVIDIA_IN_LOCKSTEP, Optimisation, Runtime,
 };
@@ -22,16 +23,14 @@ pub fn trials(scope: &Scope) -> Vec<Trial> {
             adapted.flatten().collect()
         };
         let (runnable, linkable) = (adapt(runnable()), adapt(linkable()));
-        let plain = adapt(without_plugin());
+        let (plain, amd) = (adapt(without_plugin()), adapt(on_amd()));
         let mut lockstep = adapt(in_lockstep());
         lockstep.retain(|config| !runnable.contains(config));
         let (configs, seeds) = if scope.is_sample() {
-            (
-                sample(&program.name, &runnable, [&plain, &lockstep, &linkable]),
-                &SEEDS[..1],
-            )
+            let kinds = [&runnable, &amd, &plain, &lockstep, &linkable].map(Vec::as_slice);
+            (sample(&program.name, kinds), &SEEDS[..1])
         } else {
-            let mut every = [runnable, plain, lockstep, linkable, adapt(upstream())].concat();
+            let mut every = [runnable, amd, plain, lockstep, linkable, adapt(upstream())].concat();
             every.retain(|config| scope.includes(*config));
             (every, &SEEDS[..])
         };
@@ -69,47 +68,52 @@ fn in_lockstep() -> Vec<Config> {
     LEVELS.map(config).into()
 }
 
-/// What cannot be run: AMD code, and clang 23's, which has no host library.
-/// AMD code is always linked with LTO, so the levels differ less there. At -O0, clang 19's AMD
-/// back end crashes on many programs, with its own runtime too.
+/// At -O0, clang 19's AMD back end crashes on many programs, with its own runtime too.
+fn on_amd() -> Vec<Config> {
+    let mut configs = runnable();
+    configs.retain(|it| (it.clang, it.optimisation) != (Clang::V19, Optimisation::O0));
+    let on_each_card = |config: Config| AMD.map(|card| config.arch(card));
+    configs.into_iter().flat_map(on_each_card).collect()
+}
+
+/// Clang 23's code cannot be run, since it has no host library.
 fn linkable() -> Vec<Config> {
-    let [wave64, wave32, _] = AMD;
-    vec![
-        Config::new(Clang::V22, Optimisation::O2).arch(wave64),
-        Config::new(Clang::V22, Optimisation::O0).arch(wave32),
-        Config::new(Clang::V19, Optimisation::Lto).arch(wave64),
-        Config::new(Clang::V19, Optimisation::O2).arch(wave32),
-        Config::new(Clang::V23, Optimisation::O2),
-        Config::new(Clang::V23, Optimisation::O2).arch(wave64),
-    ]
+    let config = Config::new(Clang::V23, Optimisation::O2);
+    vec![config, config.arch(AMD[0])]
 }
 
 fn upstream() -> Vec<Config> {
     let config = |level| Config::new(Clang::V22, level).runtime(Runtime::Upstream);
-    LEVELS.map(config).into()
+    let on_amd = config(Optimisation::O2).arch(AMD[0]);
+    LEVELS.map(config).into_iter().chain([on_amd]).collect()
 }
 
-/// One run. One program in four is also run without the plugin, one in eight in lockstep, and one in
-/// five is also linked. The name alone chooses the configurations, so a new program changes nothing
-/// for the others.
-fn sample(
-    name: &str,
-    runnable: &[Config],
-    [plain, lockstep, linkable]: [&[Config]; 3],
-) -> Vec<Config> {
-    let [run, has_link, link, has_plain, level, has_lockstep, ..] =
-        blake3::hash(name.as_bytes()).as_bytes().map(usize::from);
+/// One run. One program in two is also run on an AMD card, one in four without the plugin, one in
+/// eight in lockstep, and one in fifteen is also linked. The name alone chooses the configurations,
+/// so a new program changes nothing for the others.
+fn sample(name: &str, [runnable, amd, plain, lockstep, linkable]: [&[Config]; 5]) -> Vec<Config> {
+    let [
+        run,
+        has_link,
+        link,
+        has_plain,
+        level,
+        has_lockstep,
+        has_amd,
+        card,
+        ..,
+    ] = blake3::hash(name.as_bytes()).as_bytes().map(usize::from);
     let pick =
         |configs: &[Config], number: usize| configs.get(number % configs.len().max(1)).copied();
-    let run = pick(runnable, run).unwrap_or_else(|| panic!("no configuration runs {name}"));
+    let run = pick(runnable, run);
+    let amd = pick(amd, card).filter(|_| run.is_none() || has_amd.is_multiple_of(2));
+    assert!(run.or(amd).is_some(), "no configuration runs {name}");
     let plain = pick(plain, level).filter(|_| has_plain.is_multiple_of(4));
     let lockstep = pick(lockstep, level).filter(|_| has_lockstep.is_multiple_of(8));
-    let link = pick(linkable, link).filter(|_| has_link.is_multiple_of(5));
-    [run]
+    let link = pick(linkable, link).filter(|_| has_link.is_multiple_of(15));
+    [run, amd, plain, lockstep, link]
         .into_iter()
-        .chain(plain)
-        .chain(lockstep)
-        .chain(link)
+        .flatten()
         .collect()
 }
 
@@ -126,13 +130,20 @@ fn check(
     if config.clang == Clang::V23 {
         return device_link::link(program, config);
     }
-    let built = program.build(&WORKSHOP, config)?;
-    if config.is_amd() {
-        return Ok(());
-    }
+    let built = build(program, config)?;
     require_our_runtime(&built)?;
     (seeds.iter()).try_for_each(|&seed| program.run(&WORKSHOP, &built, seed))?;
     run_checked(program, &built, checked)
+}
+
+/// Also holds our decoder against LLVM's, on all of a program's AMD code.
+fn build(program: &Program, config: Config) -> Result<Executable, Failure> {
+    let built = program.build(&WORKSHOP, config)?;
+    if config.is_amd() {
+        let compared = disassembly::check_executable(&built.path);
+        compared.map_err(|why| why.message().unwrap_or_default().to_owned())?;
+    }
+    Ok(built)
 }
 
 fn run_checked(
@@ -163,10 +174,10 @@ fn check_on_upstream(
     config: Config,
     checked: &[Option<u64>],
 ) -> Result<(), Failure> {
-    let built = program.build(&WORKSHOP, config);
+    let built = build(program, config);
     let was_linked = built.is_ok();
     let outcome = built.and_then(|built| program.run(&WORKSHOP, &built, SEEDS[0]).map(|()| built));
-    match (outcome, program.upstream_failure(config.optimisation)) {
+    match (outcome, program.upstream_failure_in(config)) {
         (outcome, None) => run_checked_on_upstream(program, &outcome?, checked),
         (Ok(_), Some(text)) => Err(format!("it passes, but should fail with `{text}`")),
         (Err(failure), Some(text)) if !failure.contains(text) => {

@@ -1,8 +1,10 @@
 //! `devrt doctor`.
 
 use std::fs;
+use std::os::unix::fs::symlink;
 
-use devrt_testkit::offload::{Clang, Runtime};
+use devrt_testkit::offload::{Clang, Runtime, with_rocm};
+use devrt_testkit::parts::part;
 use serde_json::Value;
 
 use crate::gpu::with_card;
@@ -113,6 +115,32 @@ fn clang_19_is_told_what_it_lacks_and_which_cuda_suits_it() {
             .contains("cuda-nvcc-tools=12")
     );
     assert_eq!(check(&run, "kernel")["status"], "error");
+}
+
+#[test]
+fn amds_maths_library_is_found_missing_or_too_old() {
+    let doctor = || devrt("doctor --json --clang clang-22 --arch gfx90a");
+    let run = finish(&mut with_rocm(doctor())).succeeded();
+    assert_eq!(check(&run, "ROCm")["status"], "ok");
+    assert!(check(&run, "kernel").to_string().contains("for gfx90a"));
+
+    // As in Debian 12, there is nothing for the code object version that clang 22 writes.
+    let (old, libraries) = (
+        folder(),
+        part("rocm-device-libs").join("lib/amdgcn/bitcode"),
+    );
+    for file in fs::read_dir(libraries).unwrap().flatten() {
+        if file.file_name() != "oclc_abi_version_600.bc" {
+            symlink(file.path(), old.path().join(file.file_name())).unwrap();
+        }
+    }
+    let empty = folder();
+    for (libraries, verdict) in [(&old, "too old"), (&empty, "does not find")] {
+        let run = finish(doctor().env("HIP_DEVICE_LIB_PATH", libraries.path())).succeeded();
+        let rocm = check(&run, "ROCm").to_string();
+        assert!(rocm.contains(verdict), "{rocm}");
+        assert!(rocm.contains("rocm-device-libs=6.4.3"), "{rocm}");
+    }
 }
 
 #[test]

@@ -1,5 +1,6 @@
-//! `devrt run`, `inspect` and `doctor`, and the stand-in driver, as a user meets them.
+//! `devrt run`, `inspect` and `doctor`, and the stand-in drivers, as a user meets them.
 
+mod amd;
 mod checking;
 mod doctor;
 mod driver_api;

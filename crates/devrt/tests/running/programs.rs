@@ -234,7 +234,7 @@ fn what_cannot_be_run_is_explained() {
     in_fixtures("run answer.c 100").said("arguments go after `--`");
     in_fixtures("run answer.c -o answer").said("keeps no file");
     in_fixtures("run -O3 -- true").said("no source is named");
-    in_fixtures("run --arch gfx90a answer.c").said("cannot run gfx90a");
+    in_fixtures("run --arch gfx1030 answer.c").said("cannot run gfx1030");
 }
 
 #[test]

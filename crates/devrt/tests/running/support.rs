@@ -54,7 +54,11 @@ pub fn folder() -> TempDir {
 
 /// Sets what a user with clang 22 and CUDA, but no GPU, would have.
 pub fn as_user(mut command: Command) -> Command {
-    for variable in ["CC", "LIBRARY_PATH", "DEVRT_DEVICE", "OMP_TARGET_OFFLOAD"] {
+    let rocm = ["HIP_DEVICE_LIB_PATH", "ROCM_PATH"];
+    for variable in ["CC", "LIBRARY_PATH", "DEVRT_DEVICE", "OMP_TARGET_OFFLOAD"]
+        .iter()
+        .chain(&rocm)
+    {
         command.env_remove(variable);
     }
     command.env("XDG_CACHE_HOME", kept("cache"));

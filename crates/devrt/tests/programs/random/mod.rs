@@ -1,7 +1,8 @@
 //! Random programs, each compared with itself run sequentially.
 //!
 //! `DEVRT_RANDOM=0..2000` names the seeds; a seed fixes one program of each family, and its
-//! configuration. The source of a failing batch is left in `target/tmp`.
+//! configuration. `DEVRT_RANDOM_CARDS=sm_80,gfx90a` names the cards. The source of a failing batch
+//! is left in `target/tmp`.
 
 #[macro_use]
 mod writer;
@@ -16,7 +17,7 @@ use std::{env, fs};
 
 use devrt_testkit::offload::Clang::{V19, V22};
 use devrt_testkit::offload::Optimisation::{Lto, O0, O2};
-use devrt_testkit::offload::{Clang, Config, Failure, Optimisation};
+use devrt_testkit::offload::{AMD, Clang, Config, Failure, NVIDIA, Optimisation};
 use devrt_testkit::parts::checkout;
 use devrt_testkit::programs::Program;
 use libtest_mimic::Trial;
@@ -56,10 +57,11 @@ impl Family {
         }
     }
 
-    fn seeds_in_every_run(self) -> Range<u64> {
+    /// For NVIDIA's card, and for each of AMD's.
+    fn seeds_in_every_run(self) -> [Range<u64>; 4] {
         match self {
-            Self::Nested => 5..15,
-            Self::Flat => 20..40,
+            Self::Nested => [5..15, 0..3, 10..15, 46..48],
+            Self::Flat => [20..40, 30..35, 0..5, 60..65],
         }
     }
 
@@ -90,29 +92,57 @@ impl Family {
 }
 
 pub fn trials() -> Vec<Trial> {
+    let asked = env::var("DEVRT_RANDOM")
+        .ok()
+        .map(|range| parse_range(&range).expect("DEVRT_RANDOM is a range such as 0..2000"));
+    let cards = env::var("DEVRT_RANDOM_CARDS").unwrap_or(NVIDIA.into());
+    let known = || [NVIDIA].into_iter().chain(AMD);
+    let card = |name| {
+        known()
+            .find(|card| *card == name)
+            .expect("the card is one of the tests'")
+    };
     let mut trials = Vec::new();
     for family in [Family::Nested, Family::Flat] {
-        let wanted = env::var("DEVRT_RANDOM").map_or(family.seeds_in_every_run(), |range| {
-            parse_range(&range).expect("DEVRT_RANDOM is a range such as 0..2000")
-        });
-        let files = (family.batches().into_iter().cycle())
-            .flat_map(|(clang, level, files, size)| vec![(Config::new(clang, level), size); files]);
-        let mut start = 0;
-        for (config, size) in files {
-            if start >= wanted.end {
-                break;
-            }
-            let seeds = wanted.start.max(start)..wanted.end.min(start + size);
-            if !seeds.is_empty() {
-                let name = format!("random::{} {seeds:?} {config}", family.name());
-                // Starts are multiples of the sizes, and would draw few of the emulator's habits.
-                let emulator_seed = start + start / 10;
-                trials.push(trial(name, move || {
-                    check(family, seeds, config, emulator_seed)
-                }));
-            }
-            start += size;
+        let runs = match &asked {
+            Some(seeds) => Vec::from_iter(cards.split(',').map(|it| (card(it), seeds.clone()))),
+            None => known().zip(family.seeds_in_every_run()).collect(),
+        };
+        for (card, seeds) in runs {
+            trials.extend(trials_of(family, card, seeds));
         }
+    }
+    trials
+}
+
+fn trials_of(family: Family, card: &'static str, wanted: Range<u64>) -> Vec<Trial> {
+    let config = |clang, level| {
+        let config = Config::new(clang, level).arch(card);
+        // At -O0, clang 19's AMD back end crashes.
+        let clang = if config.is_amd() && level == O0 {
+            V22
+        } else {
+            clang
+        };
+        Config { clang, ..config }
+    };
+    let files = (family.batches().into_iter().cycle())
+        .flat_map(|(clang, level, files, size)| vec![(config(clang, level), size); files]);
+    let (mut trials, mut start) = (Vec::new(), 0);
+    for (config, size) in files {
+        if start >= wanted.end {
+            break;
+        }
+        let seeds = wanted.start.max(start)..wanted.end.min(start + size);
+        if !seeds.is_empty() {
+            let name = format!("random::{} {seeds:?} {config}", family.name());
+            // Starts are multiples of the sizes, and would draw few of the emulator's habits.
+            let emulator_seed = start + start / 10;
+            trials.push(trial(name, move || {
+                check(family, seeds, config, emulator_seed)
+            }));
+        }
+        start += size;
     }
     trials
 }
@@ -128,7 +158,7 @@ fn check(
     config: Config,
     emulator_seed: u64,
 ) -> Result<(), Failure> {
-    let name = format!("random_{}_{}.c", family.name(), seeds.start);
+    let name = format!("random_{}_{}_{}.c", family.name(), seeds.start, config.arch);
     let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
     // Full debug information changes which locals clang leaves on the stack.
     let has_debug_information = config.optimisation == O0 && emulator_seed.is_multiple_of(3);
