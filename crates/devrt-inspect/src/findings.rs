@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use devrt_amdgcn::Architecture;
 use devrt_toolchain::{Arch, Clang, Diagnostic, Gpu};
 use serde::Serialize;
 
-use super::{FileKind, Format, Inspection, recursion};
+use super::{FileKind, Format, Image, Inspection, recursion};
 
 /// The first LLVM whose host library reads the cubins of CUDA 13.
 pub const FIRST_LLVM_FOR_CUDA_13: u32 = 21;
@@ -86,7 +87,13 @@ impl Inspection {
                     .help("build with CUDA 12 (`--cuda-path`), or with clang 22"),
             );
         }
-        if !self.images.iter().any(|image| image.has_ptx) {
+        let is_emulated = |image: &Image| {
+            let name = image.architecture.as_ref().map_or("", |arch| arch.name());
+            image.has_ptx
+                || (image.format == Format::CodeObject && Architecture::named(name).is_some())
+        };
+        if !self.images.iter().any(is_emulated) {
+            let amd = Architecture::ALL.map(Architecture::name).join(", ");
             let warning = Diagnostic::warning("the emulator cannot run it");
             problems.push(
                 match self.images.iter().any(|i| i.format == Format::Cubin) {
@@ -94,8 +101,10 @@ impl Inspection {
                         .note("its cubins hold no PTX")
                         .help("compile and link with `-gline-tables-only` or `-g`"),
                     false => warning
-                        .note("it has no machine code for an NVIDIA GPU")
-                        .help("add `--offload-arch=sm_80 -gline-tables-only`"),
+                        .note(format!(
+                            "it has no machine code for an NVIDIA GPU, or for {amd}"
+                        ))
+                        .help("add `--offload-arch=sm_80 -gline-tables-only`, or one of those"),
                 },
             );
         }

@@ -134,6 +134,9 @@ fn a_card_that_cannot_run_the_program_is_refused() {
     let program = build("gfx1030", v22().arch("gfx1030"), "answer.c", &[]);
     let refusal = "cannot run gfx1030 code";
     finish(&mut run("", &program)).exited(1).said(refusal);
+    let inspect = |program: &Path| finish(devrt("inspect").arg(program)).succeeded();
+    inspect(&program).said("the emulator cannot run it");
+    inspect(&SCENES).never_said("warning");
     // Only the driver sees what a script starts.
     let mut script = run("", Path::new("env"));
     finish(script.arg(&program)).exited(70).said(refusal);

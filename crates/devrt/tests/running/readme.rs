@@ -48,5 +48,5 @@ fn its_commands_run() {
             kernels_run += 1;
         }
     }
-    assert_eq!(kernels_run, 2);
+    assert_eq!(kernels_run, 3);
 }
