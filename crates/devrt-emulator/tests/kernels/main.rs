@@ -1,4 +1,4 @@
-//! Tests of the emulator through its own interface, on small kernels in PTX.
+//! Tests of the emulator through its own interface, on small kernels in PTX and in wave code.
 
 mod arithmetic;
 mod cards;
@@ -12,6 +12,7 @@ mod policy;
 mod progress;
 mod rows_and_lines;
 mod unwritten;
+mod waves;
 
 use std::num::NonZeroUsize;
 use std::time::{Duration, Instant};

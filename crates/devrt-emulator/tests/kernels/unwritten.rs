@@ -13,8 +13,8 @@ const COMPUTED: Use = Use::Result(Dependence::Computed);
 const COPIED: Use = Use::Result(Dependence::Copied);
 
 const ALLOCATION: Tag = Tag(1);
-const SHARED: Tag = Tag(2);
-const STACK: Tag = Tag(3);
+pub const SHARED: Tag = Tag(2);
+pub const STACK: Tag = Tag(3);
 
 const FRESH_BYTES: u64 = 1024;
 const BRANCH_ON_X: &str = "setp.eq.u32 p, x, 7; @p bra END; st.u32 [out+16], 1; END: ret;";
@@ -28,7 +28,7 @@ const DECLARATIONS: &str = "
     .func (.reg .b32 r) second(.reg .b32 a, .reg .b32 b) { mov.b32 r, b; ret; }";
 
 #[derive(Default)]
-struct Uses(Mutex<HashSet<(Tag, Use)>>);
+pub struct Uses(pub Mutex<HashSet<(Tag, Use)>>);
 
 impl Observer for Uses {
     fn wants_unwritten(&self) -> bool {
