@@ -1,5 +1,4 @@
 // A hint changes nothing about mutual exclusion.
-// not-in-lockstep: lanes of one warp contend for a lock
 // upstream-fails: O0,O2,Lto Undefined reference to '__kmpc_critical_with_hint'
 #include "check.h"
 

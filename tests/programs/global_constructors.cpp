@@ -1,7 +1,6 @@
 // Constructors and destructors of globals run on the device, outside any kernel's set-up, and may
 // use the API there.
 // prints: destroyed after 1 kernel
-// not-in-lockstep: lanes of one warp contend for a lock
 // upstream: in a constructor, it reads team state that nothing has set
 // since: 22
 // upstream-fails: O0 through an uninitialised pointer

@@ -1,5 +1,4 @@
 // Locks that the host initialised work once they are mapped, whatever lay in their memory before.
-// not-in-lockstep: lanes of one warp contend for a lock
 // upstream-fails: O0,O2,Lto Undefined reference to 'omp_set_nest_lock'
 #include "check.h"
 #include <string.h>

@@ -1,5 +1,4 @@
 // A nest lock counts its holds, and belongs to a task rather than to a thread.
-// not-in-lockstep: lanes of one warp contend for a lock
 // upstream-fails: O0,O2,Lto Undefined reference to 'omp_destroy_nest_lock'
 #include "check.h"
 

@@ -1,6 +1,5 @@
 // Locks in global memory exclude the threads of other teams, and last from kernel to kernel.
 // OpenMP does not promise that, so the checker objects.
-// not-in-lockstep: lanes of one warp contend for a lock
 // upstream-fails: O0,O2,Lto Undefined reference to 'omp_init_nest_lock'
 #include "check.h"
 

@@ -8,6 +8,8 @@
 void *malloc(__SIZE_TYPE__ size);
 // On both GPUs a `va_list` is a pointer to the promoted arguments, which is what this takes.
 int vprintf(const char *format, void *arguments);
+// On AMD a mere call of `vprintf` has the host poll for text, so the runtime is told instead.
+void __devrt_report(const char *format, void *arguments);
 
 // `src/gpu.rs` declares these.
 
@@ -16,7 +18,11 @@ PRIMITIVE double __devrt_libc_fma(double a, double b, double c) { return __built
 PRIMITIVE void *__devrt_libc_malloc(__SIZE_TYPE__ size) { return malloc(size); }
 PRIMITIVE void __devrt_libc_forbid_spmd_conversion(void) { __asm__ volatile(""); }
 PRIMITIVE void __devrt_libc_print_and_trap(const char *format, void *arguments) {
+#ifdef __NVPTX__
   vprintf(format, arguments);
+#else
+  __devrt_report(format, arguments);
+#endif
   __builtin_trap();
 }
 
@@ -34,7 +40,9 @@ PRIMITIVE unsigned __devrt_libc_thread(void) { return __builtin_amdgcn_workitem_
 
 // Variadic functions.
 
-// The level asks for a check of `%n`, which a GPU's `printf` does not have.
+// The level asks for a check of `%n`, which a GPU's `printf` does not have. AMD's two are beside its
+// `printf`.
+#ifdef __NVPTX__
 WEAK int __vprintf_chk(int level, const char *format, void *arguments) { return vprintf(format, arguments); }
 
 WEAK int __printf_chk(int level, const char *format, ...) {
@@ -44,6 +52,7 @@ WEAK int __printf_chk(int level, const char *format, ...) {
   __builtin_va_end(arguments);
   return printed;
 }
+#endif
 
 _Noreturn void __devrt_libc_out_of_range(const char *format, void *arguments);
 

@@ -7,7 +7,7 @@
 //! Invariants:
 //! - Every name that a program can call is weak, and none calls another by that name. So each can
 //!   be replaced on its own.
-//! - It needs only `vprintf` and `malloc`: no other part of the runtime, and no maths library.
+//! - It needs only a way to print, and `malloc`: no other part of the runtime, and no maths library.
 //! - A loop advances an index, never a pointer or a slice's iterator. With LTO, clang 22's OpenMPOpt
 //!   pass can take a moving pointer to stand still, and delete the stores to all later elements.
 //!   `library_at_stops.cpp` shows that.

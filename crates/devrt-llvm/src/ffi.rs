@@ -35,6 +35,7 @@ unsafe extern "C" {
     pub fn LLVMArrayType2(element: Raw, count: u64) -> Raw;
     pub fn LLVMFunctionType(result: Raw, parameters: *const Raw, count: u32, variadic: Bool)
     -> Raw;
+    pub fn LLVMGetReturnType(kind: Raw) -> Raw;
     pub fn LLVMIsFunctionVarArg(kind: Raw) -> Bool;
     pub fn LLVMGetIntTypeWidth(kind: Raw) -> u32;
     pub fn LLVMGetPointerAddressSpace(kind: Raw) -> u32;
@@ -94,6 +95,7 @@ unsafe extern "C" {
     pub fn LLVMGetNextFunction(function: Raw) -> Raw;
     pub fn LLVMGetNamedFunction(module: Raw, name: Text) -> Raw;
     pub fn LLVMAddFunction(module: Raw, name: Text, kind: Raw) -> Raw;
+    pub fn LLVMSetFunctionCallConv(function: Raw, convention: u32);
     pub fn LLVMCountParams(function: Raw) -> u32;
     pub fn LLVMGetParam(function: Raw, index: u32) -> Raw;
     pub fn LLVMGetParamParent(parameter: Raw) -> Raw;
@@ -124,6 +126,7 @@ unsafe extern "C" {
     pub fn LLVMIsATerminatorInst(instruction: Raw) -> Raw;
     pub fn LLVMGetNumSuccessors(terminator: Raw) -> u32;
     pub fn LLVMGetSuccessor(terminator: Raw, index: u32) -> Raw;
+    pub fn LLVMGetIncomingBlock(phi: Raw, index: u32) -> Raw;
     pub fn LLVMSetSuccessor(terminator: Raw, index: u32, block: Raw);
     pub fn LLVMSetNSW(arithmetic: Raw, has_no_signed_wrap: Bool);
     pub fn LLVMGetVolatile(access: Raw) -> Bool;
@@ -236,6 +239,9 @@ unsafe extern "C" {
     ) -> Raw;
     pub fn LLVMBuildBr(builder: Raw, to: Raw) -> Raw;
     pub fn LLVMBuildCondBr(builder: Raw, test: Raw, yes: Raw, no: Raw) -> Raw;
+    pub fn LLVMBuildSwitch(builder: Raw, number: Raw, default: Raw, cases: u32) -> Raw;
+    pub fn LLVMAddCase(switch: Raw, number: Raw, to: Raw);
+    pub fn LLVMBuildRet(builder: Raw, value: Raw) -> Raw;
     pub fn LLVMBuildRetVoid(builder: Raw) -> Raw;
     pub fn LLVMInsertIntoBuilder(builder: Raw, instruction: Raw);
     pub fn LLVMBuildUnreachable(builder: Raw) -> Raw;

@@ -2,7 +2,7 @@
 
 use crate::ffi::{self, Raw};
 use crate::value::narrower;
-use crate::{Attributes, Call, Instruction, Linkage, Module, Place, Type, Value, global};
+use crate::{Attributes, Builder, Call, Instruction, Linkage, Module, Place, Type, Value, global};
 
 narrower!(Function(Value));
 
@@ -68,6 +68,27 @@ impl<'m> Function<'m> {
 
     pub fn attributes(self, place: Place) -> Attributes<'m> {
         Attributes::of(self.0, place)
+    }
+}
+
+impl Module {
+    /// A kernel that the host can look up, and of which a link keeps one copy. It only calls `body`,
+    /// which takes no arguments. Returns that call.
+    pub fn add_amd_kernel<'m>(&'m self, name: &str, body: Function<'m>) -> Call<'m> {
+        const WEAK_ODR: u32 = 6;
+        const PROTECTED: u32 = 2;
+        const AMDGPU_KERNEL: u32 = 91;
+        assert!(self.function(name).is_none());
+        let kernel = self.declare(name, self.void().function(&[]));
+        // SAFETY: it is a function.
+        unsafe { ffi::LLVMSetFunctionCallConv(kernel.raw, AMDGPU_KERNEL) };
+        // SAFETY: a function is a global value.
+        unsafe { ffi::LLVMSetLinkage(kernel.raw, WEAK_ODR) };
+        // SAFETY: as above.
+        unsafe { ffi::LLVMSetVisibility(kernel.raw, PROTECTED) };
+        let block = kernel.add_block();
+        Builder::return_from(block, None);
+        Builder::before(block.terminator()).call(body, &[])
     }
 }
 

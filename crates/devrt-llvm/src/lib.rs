@@ -14,6 +14,7 @@ mod atomic;
 mod attributes;
 mod builder;
 mod cxx;
+mod demote;
 mod draft;
 mod ffi;
 mod flow;

@@ -136,6 +136,15 @@ impl<'m> Type<'m> {
         self.module.value(unsafe { ffi::LLVMGetUndef(self.raw) })
     }
 
+    pub fn has_result(self) -> bool {
+        assert!(self.is_function());
+        // SAFETY: it is a function's type.
+        (self
+            .module
+            .kind(unsafe { ffi::LLVMGetReturnType(self.raw) }))
+        .has_size()
+    }
+
     pub fn is_variadic(self) -> bool {
         // SAFETY: it is a function's type.
         self.is_function() && unsafe { ffi::LLVMIsFunctionVarArg(self.raw) } != 0

@@ -12,6 +12,7 @@
 
 mod cures;
 mod import;
+mod inliner;
 mod report;
 mod rewrites;
 mod shapes;
@@ -44,6 +45,7 @@ impl Plugin for Devrt {
                 cures::before_rewriting(module)?;
                 rewrites::before_optimising(module);
                 cures::before_optimising(module);
+                cures::last_before_optimising(module);
                 import::missing_entry_points(module).map_err(|error| vec![error])
             }
             Stage::End => {

@@ -35,6 +35,11 @@ pub fn refusal(at: Instruction, fault: &str, way_round: &str) -> String {
     format!("{place}: {fault}; {way_round}")
 }
 
+/// For a shape that has no cure, and that only some programs suffer from.
+pub fn warning(at: Instruction, fault: &str, way_round: &str) {
+    at.warn(&format!("devrt: {}", refusal(at, fault, way_round)));
+}
+
 /// Clang gives no line to an `alloca`, nor to much of the code that it makes up.
 fn nearest_with_line(at: Instruction) -> Instruction {
     let has_line = |one: &Instruction| one.location().is_some();

@@ -30,6 +30,7 @@ PRIMITIVE u64 gpu_launch_id(void) {
 }
 PRIMITIVE u32 gpu_is_amd(void) { return 1; }
 PRIMITIVE u32 gpu_warp_size(void) { return __builtin_amdgcn_wavefrontsize(); }
+PRIMITIVE u32 gpu_lane(void) { return __builtin_amdgcn_mbcnt_hi(~0u, __builtin_amdgcn_mbcnt_lo(~0u, 0)); }
 PRIMITIVE u32 gpu_lanes_run_in_lockstep(void) { return 1; }
 PRIMITIVE u32 gpu_has_counted_barrier(void) { return 0; }
 
@@ -45,7 +46,7 @@ PRIMITIVE u32 gpu_permute(u32 source, u32 value) { return intrinsic_permute(4 * 
 u32 __devrt_permute(u32 source, u32 value);
 PRIMITIVE u32 gpu_shuffle(u64 lanes, u32 value, u32 source) { return __devrt_permute(source, value); }
 PRIMITIVE u32 gpu_shuffle_down(u64 lanes, u32 value, u32 delta, u32 width) {
-  u32 lane = __builtin_amdgcn_mbcnt_hi(~0u, __builtin_amdgcn_mbcnt_lo(~0u, 0));
+  u32 lane = gpu_lane();
   return gpu_shuffle(lanes, value, (lane & (width - 1)) + delta < width ? lane + delta : lane);
 }
 PRIMITIVE u64 gpu_join(u32 low, u32 high) { return (u64)high << 32 | low; }
@@ -76,3 +77,31 @@ PRIMITIVE u32 gpu_is_private(const void *pointer) { return __builtin_amdgcn_is_p
 PRIMITIVE u32 gpu_is_shared(const void *pointer) { return __builtin_amdgcn_is_shared((flat)pointer); }
 PRIMITIVE u64 gpu_clock(void) { return __builtin_readsteadycounter(); }
 PRIMITIVE u64 gpu_fixed_clock_rate(void) { return 0; }
+
+void __devrt_report(const char *format, void *arguments);
+PRIMITIVE int gpu_print(const char *format, void *arguments) {
+  __devrt_report(format, arguments);
+  return 0;
+}
+
+// A mark tells the emulator of two values, in v[0:1] and v[2:3]. It compares a number with itself,
+// which no compiler does, and costs a card one scalar instruction.
+#define MARK(number, first, second) \
+  __asm__ volatile("s_cmp_eq_u32 " #number ", " #number ::"{v[0:1]}"(first), "{v[2:3]}"(second) : "scc", "memory")
+
+PRIMITIVE void gpu_leave_message(const char *format, void *arguments) { MARK(0xdeb70001, format, arguments); }
+
+// The linker defines these.
+typedef void (*const routine)(void);
+#define BOUND extern __attribute__((address_space(1), visibility("hidden"))) routine
+BOUND __init_array_start[], __init_array_end[], __fini_array_start[], __fini_array_end[];
+#define LENGTH(list) (((u64)list##_end - (u64)list##_start) / sizeof(routine))
+
+PRIMITIVE void gpu_run_constructors(void) {
+  for (u64 index = 0; index < LENGTH(__init_array); index++)
+    __init_array_start[index]();
+}
+PRIMITIVE void gpu_run_destructors(void) {
+  for (u64 index = LENGTH(__fini_array); index > 0; index--)
+    __fini_array_start[index - 1]();
+}

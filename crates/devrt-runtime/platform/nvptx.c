@@ -10,6 +10,7 @@ PRIMITIVE u32 gpu_grid_size(u32 dim) { return XYZ(__nvvm_read_ptx_sreg_nctaid, d
 PRIMITIVE u64 gpu_launch_id(void) { return (u32)__nvvm_read_ptx_sreg_gridid(); }
 PRIMITIVE u32 gpu_is_amd(void) { return 0; }
 PRIMITIVE u32 gpu_warp_size(void) { return 32; }
+PRIMITIVE u32 gpu_lane(void) { return __nvvm_read_ptx_sreg_laneid(); }
 // LLVM answers this when it compiles the program; the builder keeps it from doing so earlier.
 u32 intrinsic_reflect(const char *name) __asm__("llvm.nvvm.reflect");
 PRIMITIVE u32 gpu_lanes_run_in_lockstep(void) { return intrinsic_reflect("__CUDA_ARCH") < 700; }
@@ -51,3 +52,6 @@ PRIMITIVE u32 gpu_is_private(const void *pointer) { return __nvvm_isspacep_local
 PRIMITIVE u32 gpu_is_shared(const void *pointer) { return __nvvm_isspacep_shared(pointer); }
 PRIMITIVE u64 gpu_clock(void) { return __nvvm_read_ptx_sreg_globaltimer(); }
 PRIMITIVE u64 gpu_fixed_clock_rate(void) { return 1000000000; }
+
+int vprintf(const char *format, void *arguments);
+PRIMITIVE int gpu_print(const char *format, void *arguments) { return vprintf(format, arguments); }

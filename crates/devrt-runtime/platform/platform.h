@@ -32,11 +32,9 @@ ATOMICS(u64)
 
 void *malloc(__SIZE_TYPE__ size);
 void free(void *block);
-int vprintf(const char *format, void *arguments);
 
 PRIMITIVE void *gpu_malloc(u64 size) { return malloc(size); }
 PRIMITIVE void gpu_free(void *block) { free(block); }
-PRIMITIVE int gpu_print(const char *format, void *arguments) { return vprintf(format, arguments); }
 PRIMITIVE void gpu_assume(u32 condition) { __builtin_assume(condition); }
 PRIMITIVE void gpu_trap(void) { __builtin_trap(); }
 PRIMITIVE void gpu_unknown_effect(void) { __asm__ volatile("" ::: "memory"); }

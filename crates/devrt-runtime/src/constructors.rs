@@ -8,7 +8,9 @@
 //! - No priority is sure to put a destructor first. But the end of their list is null until the
 //!   host is about to launch them, and no other kernel runs after that.
 //!
-//! On AMD they get no shared memory, so nothing there is stale: every read gives zero.
+//! On AMD the back end gives them no shared memory, so nothing there is stale: every read gives
+//! zero, and a role that they take is lost. So the plugin writes the two kernels first, and its
+//! own take a role when they start.
 
 use crate::mapping;
 use crate::platform::Platform;

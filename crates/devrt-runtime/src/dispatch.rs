@@ -193,6 +193,11 @@ pub fn enter_ordered<P: Platform>() {
     }
 }
 
+/// Whether `enter_ordered` would return at once. Then so would `next`.
+pub fn has_turn<P: Platform>() -> bool {
+    current_ordered_loop::<P>().is_none_or(|(state, held)| state.turn.load::<P>() >= held.start)
+}
+
 /// An iteration has one ordered region at most, so a chunk of one iteration is done with them.
 pub fn leave_ordered<P: Platform>() {
     if let Some((state, held)) = current_ordered_loop::<P>()

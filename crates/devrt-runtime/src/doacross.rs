@@ -136,6 +136,16 @@ pub unsafe fn wait<P: Platform>(indices: *const i64) {
     }
 }
 
+/// Whether `wait` would return at once.
+///
+/// # Safety
+/// As for `wait`.
+pub unsafe fn is_posted<P: Platform>(indices: *const i64) -> bool {
+    // SAFETY: the contract is the caller's.
+    let bit = current_table::<P>().and_then(|table| unsafe { table.bit(indices) });
+    bit.is_none_or(|(word, mask)| word.load::<P>() & mask != 0)
+}
+
 /// # Safety
 /// As for `wait`.
 pub unsafe fn post<P: Platform>(indices: *const i64) {

@@ -17,6 +17,7 @@ unsafe extern "C" {
     pub safe fn gpu_grid_size(dimension: u32) -> u32;
     safe fn gpu_launch_id() -> u64;
     safe fn gpu_warp_size() -> u32;
+    safe fn gpu_lane() -> u32;
     safe fn gpu_lanes_run_in_lockstep() -> u32;
     safe fn gpu_active_lanes() -> Lanes;
     pub safe fn gpu_ballot(lanes: Lanes, vote: u32) -> Lanes;
@@ -53,6 +54,11 @@ unsafe extern "C" {
     safe fn gpu_malloc(size: usize) -> *mut u8;
     fn gpu_free(block: *mut u8);
     fn gpu_print(format: *const c_char, arguments: *const u64) -> i32;
+    /// Only on AMD. A card ignores the message, and the emulator prints it.
+    pub safe fn gpu_leave_message(format: *const c_char, arguments: *const u64);
+    /// Only on AMD. They call the program's global constructors, or its destructors.
+    pub safe fn gpu_run_constructors();
+    pub safe fn gpu_run_destructors();
     safe fn gpu_trap() -> !;
     safe fn gpu_exit_thread() -> !;
     pub safe fn gpu_dynamic_shared() -> *mut u8;
@@ -102,10 +108,12 @@ impl Platform for Gpu {
     fn grid_size() -> u32 { gpu_grid_size(0) }
     fn launch_id() -> u64 { gpu_launch_id() }
     fn warp_size() -> u32 { gpu_warp_size() }
+    fn hardware_lane() -> u32 { gpu_lane() }
     fn lanes_run_in_lockstep() -> bool { gpu_lanes_run_in_lockstep() != 0 }
     fn active_lanes() -> Lanes { gpu_active_lanes() }
     fn sync_lanes(lanes: Lanes) { gpu_sync_lanes(lanes) }
     fn all_agree(lanes: Lanes, vote: bool) -> bool { gpu_all_agree(lanes, vote.into()) != 0 }
+    fn ballot(lanes: Lanes, vote: bool) -> Lanes { gpu_ballot(lanes, vote.into()) }
     fn shuffle(lanes: Lanes, value: u32, source: u32) -> u32 { gpu_shuffle(lanes, value, source) }
     fn shuffle_down(lanes: Lanes, value: u32, delta: u32) -> u32 {
         gpu_shuffle_down(lanes, value, delta, gpu_warp_size())

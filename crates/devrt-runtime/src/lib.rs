@@ -27,7 +27,7 @@
 //! | controls | OpenMP's internal control variables of a task |
 //! | scope | A task, taskgroup or doacross loop that a thread is inside |
 //! | retired | Released, but not to be freed before the next barrier |
-//! | lockstep | The lanes of a warp share one program counter, so none can wait for another |
+//! | lockstep | The lanes of a warp share one program counter, so one waits for another only by taking `turns` |
 #![cfg_attr(not(test), no_std)]
 #![cfg_attr(not(gpu), allow(dead_code))]
 
@@ -50,6 +50,7 @@ mod kernel;
 mod locals;
 mod lock;
 mod loop_ring;
+mod mailbox;
 mod mapping;
 mod nested_region;
 mod optimiser;
@@ -58,12 +59,14 @@ mod parallel;
 mod partition;
 mod platform;
 mod pool;
+mod printing;
 mod reduction;
 mod role;
 mod serial_loop;
 mod static_loop;
 mod task;
 mod teams_reduction;
+mod turns;
 mod versions;
 
 #[cfg(gpu)]

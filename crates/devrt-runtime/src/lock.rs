@@ -2,12 +2,13 @@
 //!
 //! Where lanes run in lockstep, a lane that waits for a lock keeps its holder from running, if that
 //! is in the same warp. Clang's code for `critical` has the lanes take turns, and so does
-//! `Lock::with` for the runtime. Nothing here can do that for the code between `omp_set_lock` and
-//! `omp_unset_lock`, so there the kernel stops with a message instead of hanging.
+//! `Lock::with` for the runtime. For the code between `omp_set_lock` and `omp_unset_lock` only the
+//! plugin can, with `turns`. Without it the kernel stops with a message instead of hanging.
 
 use crate::platform::Platform;
 use crate::storage::Slot;
 use crate::task::scope;
+use crate::turns::Stop;
 use crate::{debug, mapping, optimiser};
 
 /// When it is held: its owner's key, where that matters, and below it a count.
@@ -103,9 +104,20 @@ impl Lock {
             return 0;
         }
         if turns == HOPELESS_TURNS {
-            debug::fail::<P>(c"two lanes of one warp contend for a lock, but on this GPU they run in lockstep: use `critical`");
+            debug::fail::<P>(c"two lanes of one warp contend for a lock, but on this GPU they run in lockstep: use `critical`, or build with devrt's plugin");
         }
         turns + 1
+    }
+
+    /// Why the caller, who has tried to take the lock, must wait.
+    pub fn stop_unless<P: Platform>(&self, has_taken: bool) -> Stop {
+        if has_taken {
+            Stop::NONE
+        } else if is_in_own_warp::<P>(self.state::<P>()) {
+            Stop::OWN_WARP
+        } else {
+            Stop::BUSY
+        }
     }
 
     pub fn release<P: Platform>(&self) {

@@ -70,7 +70,9 @@ pub trait Platform: Steering {
     /// Differs between launches. Its low bits count them, and its top bit is clear.
     fn launch_id() -> u64;
     fn warp_size() -> u32;
-    /// If so, a lane that waits for another lane of its warp waits for ever.
+    /// The caller's lane, also in a block of several dimensions.
+    fn hardware_lane() -> u32;
+    /// If so, a lane that spins until another lane of its warp acts spins for ever.
     fn lanes_run_in_lockstep() -> bool;
 
     /// The lanes that happen to execute this call together.
@@ -79,6 +81,8 @@ pub trait Platform: Steering {
     fn sync_lanes(lanes: Lanes);
     /// Exactly `lanes` call this. Each learns whether all have voted true.
     fn all_agree(lanes: Lanes, vote: bool) -> bool;
+    /// Exactly `lanes` call this. Each learns which have voted true.
+    fn ballot(lanes: Lanes, vote: bool) -> Lanes;
     /// Exactly `lanes` call this. Each gets the `value` of lane `source`.
     fn shuffle(lanes: Lanes, value: u32, source: u32) -> u32;
     /// Exactly `lanes` call this. Each gets the `value` of the lane `delta` above it, or garbage.
@@ -118,7 +122,7 @@ pub trait Platform: Steering {
     /// `block` came from `malloc` and is not used again.
     unsafe fn free(block: *mut u8);
     /// # Safety
-    /// `format` is a C string whose conversions match the values at `arguments`.
+    /// `format` is a C string whose conversions match the 64-bit values at `arguments`.
     unsafe fn print(format: *const c_char, arguments: *const u64) -> i32;
     fn trap() -> !;
     /// The caller leaves the kernel. Not on AMD.

@@ -76,7 +76,9 @@ fn offload_binary(vendor: Vendor, arch: &str, bitcode: &[u8]) -> Vec<u8> {
     const HEADER: usize = 32;
     const ENTRY: usize = 40;
     const IMAGE_IS_BITCODE: u16 = 2;
-    const KIND_IS_OPENMP: u16 = 1;
+    // A link always takes OpenMP code that exports a name to the host. An optional module must wait
+    // until it is needed, so it has no kind.
+    let kind_is_openmp = u16::from(arch != ANY_ARCH);
 
     let keys_and_values = ["triple", vendor.triple(), "arch", arch];
     let strings_at = HEADER + ENTRY + 8 * keys_and_values.len();
@@ -100,7 +102,7 @@ fn offload_binary(vendor: Vendor, arch: &str, bitcode: &[u8]) -> Vec<u8> {
         &1u32.to_le_bytes(),
         &words(&[size, HEADER, ENTRY]),
         &IMAGE_IS_BITCODE.to_le_bytes(),
-        &KIND_IS_OPENMP.to_le_bytes(),
+        &kind_is_openmp.to_le_bytes(),
         &0u32.to_le_bytes(),
         &words(&[
             HEADER + ENTRY,

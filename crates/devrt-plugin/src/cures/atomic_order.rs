@@ -6,10 +6,10 @@
 //!
 //! This comes after the optimiser, so that the fences stay with the thread that makes the access.
 
-use devrt_llvm::{AtomicKind, Builder, Function, Module, OrderedAtomic, Place, llvm_version};
+use devrt_llvm::{AtomicKind, Builder, Function, Module, OrderedAtomic, llvm_version};
 
 use crate::report;
-use crate::shapes::target::Vendor;
+use crate::shapes::target::{self, Vendor};
 
 /// Sequentially consistent, and of the scope that clang gives an atomic: the whole system.
 const FENCE: &str = "llvm.nvvm.membar.sys";
@@ -34,13 +34,7 @@ fn keeps_order(function: Function, kind: AtomicKind) -> bool {
 
 /// PTX has `.acquire` and `.release` from sm_70 on.
 fn has_ordered_accesses(function: Function) -> bool {
-    let processor = function.attributes(Place::Function).text("target-cpu");
-    let number = |name: String| {
-        name.trim_matches(|c: char| !c.is_ascii_digit())
-            .parse()
-            .ok()
-    };
-    processor.and_then(number).is_some_and(|sm: u32| sm >= 70)
+    target::compute_capability(function).is_some_and(|sm| sm >= 70)
 }
 
 fn fence(atomic: OrderedAtomic) {

@@ -4,9 +4,11 @@ mod allocate_clause;
 mod argument_memory;
 mod atomic_order;
 mod combined_lastprivate;
+mod constructor_kernels;
 mod global_privates;
 mod guarded_writes;
 pub mod launch_bounds;
+mod lockstep;
 mod missing_lastprivate;
 mod nested_regions;
 mod recursive_locals;
@@ -56,9 +58,15 @@ pub fn before_optimising(module: &Module) {
     sequential_calls::cure(module);
 }
 
-/// This prepares for the back end, which runs next or in the link.
+/// This leaves no shape that another cure or a rewrite would know, so it comes after all of them.
+pub fn last_before_optimising(module: &mut Module) {
+    lockstep::cure(module);
+}
+
+/// These prepare for the back end, which runs next or in the link.
 pub fn before_lowering(module: &Module) {
     atomic_order::cure(module);
+    constructor_kernels::cure(module);
 }
 
 /// These keep OpenMPOpt from going wrong when it runs again, on the whole program.

@@ -32,11 +32,22 @@ pub enum Entry {
     HandIn,
     FoldRecords,
     Share(Counter),
+    StartTurns,
+    NextTurn,
+    UseAllLanes,
+    AskLock,
+    AskNestLock,
+    AskOrdered,
+    AskDoacross,
+    AskChildren,
+    AskDependences,
+    AskTaskgroup,
+    PrintAssertion,
 }
 
 impl Entry {
     /// The others are called only where the link brings the runtime.
-    pub const IMPORTABLE: [Self; 18] = [
+    pub const IMPORTABLE: [Self; 29] = [
         Self::AllocateLocal,
         Self::FreeLocal,
         Self::BlockBarrier,
@@ -55,6 +66,17 @@ impl Entry {
         Self::Share(Counter::Unsigned),
         Self::Share(Counter::Long),
         Self::Share(Counter::UnsignedLong),
+        Self::StartTurns,
+        Self::NextTurn,
+        Self::UseAllLanes,
+        Self::AskLock,
+        Self::AskNestLock,
+        Self::AskOrdered,
+        Self::AskDoacross,
+        Self::AskChildren,
+        Self::AskDependences,
+        Self::AskTaskgroup,
+        Self::PrintAssertion,
     ];
 
     pub fn name(self) -> &'static str {
@@ -79,6 +101,17 @@ impl Entry {
             Self::Share(Counter::Unsigned) => "__devrt_share_4u",
             Self::Share(Counter::Long) => "__devrt_share_8",
             Self::Share(Counter::UnsignedLong) => "__devrt_share_8u",
+            Self::StartTurns => "__devrt_start_turns",
+            Self::NextTurn => "__devrt_next_turn",
+            Self::UseAllLanes => "__devrt_use_all_lanes",
+            Self::AskLock => "__devrt_ask_lock",
+            Self::AskNestLock => "__devrt_ask_nest_lock",
+            Self::AskOrdered => "__devrt_ask_ordered",
+            Self::AskDoacross => "__devrt_ask_doacross",
+            Self::AskChildren => "__devrt_ask_children",
+            Self::AskDependences => "__devrt_ask_dependences",
+            Self::AskTaskgroup => "__devrt_ask_taskgroup",
+            Self::PrintAssertion => "__devrt_print_assertion",
         }
     }
 
@@ -112,7 +145,7 @@ impl Entry {
         match self {
             Self::AllocateLocal => pointer.function(&[long]),
             Self::FreeLocal => void.function(&[pointer, long]),
-            Self::BlockBarrier => void.function(&[]),
+            Self::BlockBarrier | Self::UseAllLanes => void.function(&[]),
             Self::DivergentBarrier => void.function(&[word]),
             Self::ActiveLanes => long.function(&[]),
             Self::SyncLanes => void.function(&[long]),
@@ -121,7 +154,15 @@ impl Entry {
             Self::Shuffle64 => long.function(&[long, long, word, word]),
             Self::EnterNestedRegion => word.function(&[pointer, word, word]),
             Self::LeaveNestedRegion | Self::StartFlatKernel => void.function(&[pointer]),
-            Self::EnterFlatRegion => word.function(&[]),
+            Self::EnterFlatRegion | Self::AskOrdered | Self::AskChildren | Self::AskTaskgroup => {
+                word.function(&[])
+            }
+            Self::StartTurns | Self::AskLock | Self::AskNestLock | Self::AskDoacross => {
+                word.function(&[pointer])
+            }
+            Self::AskDependences => word.function(&[word, pointer]),
+            Self::NextTurn => word.function(&[pointer, word, word, word, word]),
+            Self::PrintAssertion => void.function(&[pointer, pointer, word, pointer]),
             Self::HandIn => word.function(&[pointer, word, word, pointer, pointer, pointer]),
             Self::FoldRecords => {
                 void.function(&[pointer, word, word, word, pointer, pointer, pointer])

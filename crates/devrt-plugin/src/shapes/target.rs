@@ -36,6 +36,22 @@ pub fn warp_size(kernel: Function) -> i64 {
     }
 }
 
+/// Whether the lanes of a warp share one program counter.
+pub fn runs_in_lockstep(module: &Module) -> bool {
+    const FIRST_INDEPENDENT: u32 = 70;
+    let is_old = |sm| sm < FIRST_INDEPENDENT;
+    Vendor::of(module) == Some(Vendor::Amd)
+        || (module.functions().into_iter().find_map(compute_capability)).is_some_and(is_old)
+}
+
+/// On NVIDIA, 80 for `sm_80`.
+pub fn compute_capability(function: Function) -> Option<u32> {
+    let name = function.attributes(Place::Function).text("target-cpu")?;
+    name.trim_matches(|c: char| !c.is_ascii_digit())
+        .parse()
+        .ok()
+}
+
 /// The address space of ordinary variables.
 pub fn global_memory(module: &Module) -> u32 {
     (Vendor::of(module) == Some(Vendor::Amd)).into()

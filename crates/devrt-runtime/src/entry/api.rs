@@ -127,9 +127,9 @@ export! {
     fn omp_get_wtime() -> f64 { gpu_clock() as f64 * seconds_per_tick() }
 }
 
-/// `omp.h` renames these four for C and C++.
+/// `omp.h` renames these three for C and C++.
 macro_rules! affinity_routines {
-    ($($set:ident $get:ident $capture:ident $display:ident;)*) => {$(export! {
+    ($($set:ident $get:ident $capture:ident;)*) => {$(export! {
         fn $set(format: Text) {
             optimiser::forbid_spmd_conversion::<Gpu>();
             affinity::set_format(format.bytes());
@@ -142,23 +142,16 @@ macro_rules! affinity_routines {
         fn $capture(buffer: *mut u8, size: usize, format: Text) -> usize {
             capture(buffer, size, format)
         }
-
-        fn $display(format: Text) {
-            let mut line = [0; affinity::MAX_FORMAT + 1];
-            capture(line.as_mut_ptr(), line.len(), format);
-            // SAFETY: one C string, as the format says.
-            unsafe { Gpu::print(c"%s\n".as_ptr(), &(line.as_ptr() as u64)) };
-        }
     })*};
 }
 
 affinity_routines! {
-    omp_set_affinity_format omp_get_affinity_format omp_capture_affinity omp_display_affinity;
-    ompc_set_affinity_format ompc_get_affinity_format ompc_capture_affinity ompc_display_affinity;
+    omp_set_affinity_format omp_get_affinity_format omp_capture_affinity;
+    ompc_set_affinity_format ompc_get_affinity_format ompc_capture_affinity;
 }
 
 #[inline(never)]
-fn capture(buffer: *mut u8, size: usize, format: Text) -> usize {
+pub fn capture(buffer: *mut u8, size: usize, format: Text) -> usize {
     fill(buffer, size, |output| {
         affinity::expand::<Gpu>(format.bytes(), output)
     })

@@ -1,7 +1,8 @@
-//! The constructor that runs before all of a program's own, on NVIDIA.
+//! What runs before a program's own constructors and destructors.
 
 use crate::constructors;
-use crate::gpu::Gpu;
+use crate::gpu::{Gpu, gpu_run_constructors, gpu_run_destructors};
+use crate::role::Role;
 
 /// The host library takes the priority from the name's end. It looks for such names only in a
 /// program that has constructors, so this costs others no launch.
@@ -11,4 +12,17 @@ static FIRST_CONSTRUCTOR: extern "C" fn() = start;
 
 extern "C" fn start() {
     constructors::start::<Gpu>();
+}
+
+/// The bodies of the two kernels that the plugin writes for AMD.
+#[unsafe(export_name = "__devrt_run_constructors$amdgpu")]
+extern "C" fn run_constructors() {
+    Role::MAIN.take::<Gpu>();
+    gpu_run_constructors();
+}
+
+#[unsafe(export_name = "__devrt_run_destructors$amdgpu")]
+extern "C" fn run_destructors() {
+    Role::MAIN.take::<Gpu>();
+    gpu_run_destructors();
 }

@@ -1,20 +1,9 @@
 //! The part of the C and C++ libraries that device code gets from this runtime.
 
-use core::ffi::c_char;
-
-use super::Text;
 use crate::gpu::Gpu;
-use crate::platform::Platform;
 use crate::{debug, heap};
 
 export! {
-    "weak" fn __assert_fail(expression: Text, file: Text, line: u32, function: Text) -> ! {
-        let arguments = [file.0 as u64, line.into(), function.0 as u64, expression.0 as u64];
-        // SAFETY: the arguments are as the format says.
-        unsafe { Gpu::print(c"%s:%llu: %s: Assertion `%s` failed.\n".as_ptr(), arguments.as_ptr()) };
-        Gpu::trap()
-    }
-
     "weak" fn __cxa_pure_virtual() -> ! {
         debug::fail::<Gpu>(c"a pure virtual function was called")
     }
@@ -58,11 +47,4 @@ extern "C" fn malloc(size: usize) -> *mut u8 {
 #[unsafe(link_section = "weak")]
 extern "C" fn free(block: *mut u8) {
     heap::release::<Gpu>(block);
-}
-
-/// There is no channel to the host, so this reports failure.
-#[unsafe(export_name = "vprintf$amdgpu")]
-#[unsafe(link_section = "weak")]
-extern "C" fn vprintf(_format: *const c_char, _arguments: *const u64) -> i32 {
-    -1
 }

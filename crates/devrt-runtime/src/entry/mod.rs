@@ -29,11 +29,13 @@ mod libc;
 mod loops;
 mod memory;
 mod ompx;
+mod output;
 mod plugin;
 mod reductions;
 mod regions;
 mod sync;
 mod tasks;
+mod turns;
 mod versions;
 
 use core::ffi::c_char;

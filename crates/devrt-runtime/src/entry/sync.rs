@@ -1,13 +1,11 @@
 //! Barriers, the constructs that pick or exclude threads, and locks.
 
-use super::{At, Text, role, slice};
+use super::{At, slice};
 use crate::gpu::Gpu;
 use crate::lock::Lock;
 use crate::platform::{Lanes, Platform};
 use crate::role::Hint;
 use crate::{barrier, copyprivate};
-
-const FATAL: u32 = 2;
 
 export! {
     fn __kmpc_barrier(_: At, hint: Hint) {
@@ -70,18 +68,6 @@ export! {
         0
     }
 
-    fn __kmpc_error(at: At, severity: u32, message: Text) {
-        if !role().is_redundant() || Gpu::thread_id() == 0 {
-            print_error(at, severity, message);
-        }
-        if severity == FATAL {
-            if role().is_redundant() {
-                Gpu::block_barrier();
-            }
-            Gpu::trap();
-        }
-    }
-
     fn omp_init_lock(lock: &Lock) { lock.initialise::<Gpu>() }
     fn omp_init_lock_with_hint(lock: &Lock, _hint: u32) { lock.initialise::<Gpu>() }
     fn omp_destroy_lock(_: &Lock) {}
@@ -95,21 +81,4 @@ export! {
     fn omp_set_nest_lock(lock: &Lock) { lock.acquire_nested::<Gpu>() }
     fn omp_test_nest_lock(lock: &Lock) -> u32 { lock.try_acquire_nested::<Gpu>() }
     fn omp_unset_nest_lock(lock: &Lock) { lock.release_nested::<Gpu>() }
-}
-
-fn print_error(at: At, severity: u32, message: Text) {
-    let kind = if severity == FATAL {
-        c"error"
-    } else {
-        c"warning"
-    };
-    let message = if message.0.is_null() {
-        c"an error directive was reached".as_ptr()
-    } else {
-        message.0
-    };
-    let place = at.map_or(c"".as_ptr(), |location| location.text);
-    let arguments = [kind.as_ptr() as u64, message as u64, place as u64];
-    // SAFETY: three C strings, as the format says.
-    unsafe { Gpu::print(c"OpenMP %s: %s (at %s)\n".as_ptr(), arguments.as_ptr()) };
 }

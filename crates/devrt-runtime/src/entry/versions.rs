@@ -3,8 +3,6 @@
 //! Where two versions give one name different types, the name here ends in `$tag`, and
 //! `devrt-retarget` exports it without that if the builder passes the tag.
 
-use core::ffi::c_char;
-
 use super::{At, loops, regions};
 use crate::gpu::{Gpu, gpu_dynamic_shared};
 use crate::outlined::{Argument, Function, Wrapper};
@@ -63,14 +61,6 @@ extern "C" fn parallel_60(
     );
 }
 
-// Up to LLVM 19.
-export! {
-    fn __llvm_omp_vprintf(format: *const c_char, arguments: *const u64, _size: u32) -> i32 {
-        // SAFETY: the arguments are those of the user's `printf`.
-        unsafe { Gpu::print(format, arguments) }
-    }
-}
-
 /// Flang's loops. LLVM 22 added a promise that no thread has two iterations, which is not needed.
 macro_rules! callback_loops {
     ($tag:literal $extra:tt $($type:ty: $threads:ident $teams:ident $both:ident;)*) => {$(
@@ -113,14 +103,16 @@ export! {
     }
 }
 
-// LLVM 22 alone: the mailboxes differ in each version.
-export! {
-    /// `__llvm_omp_host_call`, by way of `platform/host_call.c`.
-    "apart" fn devrt_host_call(function: *const u8, data: *const u8, size: usize) -> u64 {
+/// `__llvm_omp_host_call`, by way of `platform/host_call.c`. LLVM 22 alone serves it.
+#[unsafe(export_name = "devrt_host_call$host_call")]
+#[unsafe(link_section = "apart")]
+extern "C" fn call_host(function: *const u8, data: *const u8, size: usize) -> u64 {
+    let data = match size {
+        0 => &[],
         // SAFETY: the user passes `size` bytes at `data`.
-        let data = if size == 0 { &[] } else { unsafe { core::slice::from_raw_parts(data, size) } };
-        host_call::call::<Gpu>(function.addr() as u64, data)
-    }
+        _ => unsafe { core::slice::from_raw_parts(data, size) },
+    };
+    host_call::call::<Gpu>(function.addr() as u64, data)
 }
 
 const DEFAULT_MEMORY_SPACE: usize = 99;

@@ -174,6 +174,7 @@ impl Platform for Host {
     fn thread_id_in_grid() -> u32 { Self::block_id() * Self::block_size() + Self::thread_id() }
     fn launch_id() -> u64 { 1 }
     fn warp_size() -> u32 { card().lanes() }
+    fn hardware_lane() -> u32 { Self::thread_id() % Self::warp_size() }
     fn lanes_run_in_lockstep() -> bool { Card::IN_LOCKSTEP.contains(&card()) }
     fn has_counted_barrier() -> bool { card() != Card::Instinct }
     fn join(low: u32, high: u32) -> u64 { u64::from(high) << 32 | u64::from(low) }
@@ -211,13 +212,17 @@ impl Platform for Host {
     }
 
     fn all_agree(lanes: Lanes, vote: bool) -> bool {
+        Self::ballot(lanes, vote) == lanes
+    }
+
+    fn ballot(lanes: Lanes, vote: bool) -> Lanes {
         let ((block, thread), width) = (place(), Self::warp_size());
         block.offered[thread as usize].store(vote.into(), Relaxed);
         Self::sync_lanes(lanes);
-        let mut votes = (0..width).zip(&block.offered[(thread - thread % width) as usize..]);
-        let all_agree = votes.all(|(lane, vote)| lanes.0 >> lane & 1 == 0 || vote.load(Relaxed) != 0);
+        let votes = (0..width).zip(&block.offered[(thread - thread % width) as usize..]);
+        let votes: u64 = votes.map(|(lane, vote)| u64::from(vote.load(Relaxed) != 0) << lane).sum();
         Self::sync_lanes(lanes);
-        all_agree
+        Lanes(votes & lanes.0)
     }
 
     fn shuffle(lanes: Lanes, value: u32, source: u32) -> u32 {

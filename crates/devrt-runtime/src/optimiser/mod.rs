@@ -17,7 +17,7 @@ pub mod chunk_facts;
 pub mod role_facts;
 
 use crate::outlined::Function;
-use crate::platform::Platform;
+use crate::platform::{Lanes, Platform};
 
 /// What the tricks need from the compiler. Only this module calls it.
 pub trait Steering {
@@ -188,4 +188,16 @@ pub fn hide_callee<P: Platform>(function: Function, bind: i32) -> Function {
 #[inline(always)]
 pub fn seems_to_recurse<P: Platform>(bind: i32) -> bool {
     P::sees_whole_program() && P::thread_id() * (bind + 3) as u32 == 1
+}
+
+/// Returns `place`, where a lane starts the next round of `turns`. The optimiser cannot tell it, nor
+/// copy the call. So it cannot give some lanes a way round the loop of their own, on which they would
+/// leave the others behind.
+///
+/// A precaution, for clang 19 and 22: `lockstep_lock_shapes` has the shapes that tempt it.
+#[inline(always)]
+pub fn ends_round<P: Platform>(lanes: Lanes, place: u32) -> u32 {
+    let place = P::black_box(place);
+    P::sync_lanes(lanes);
+    place
 }

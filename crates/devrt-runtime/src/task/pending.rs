@@ -104,33 +104,50 @@ fn enlist<P: Platform>(task: &'static Task, dependences: &[Dependence]) -> bool 
 }
 
 pub fn await_children<P: Platform>() {
-    await_none::<P>(|pending| pending.parent.get() == current_identity::<P>());
+    while !children_are_complete::<P>() {}
 }
 
 pub fn await_dependences<P: Platform>(dependences: &[Dependence]) {
-    await_none::<P>(|pending| pending.precedes(current_identity::<P>(), dependences));
+    while !dependences_are_met::<P>(dependences) {}
+}
+
+pub fn await_group<P: Platform>(group: &Group) {
+    while !group_is_complete::<P>(group) {}
+}
+
+#[inline(always)]
+pub fn children_are_complete<P: Platform>() -> bool {
+    has_none::<P>(|pending| pending.parent.get() == current_identity::<P>())
+}
+
+#[inline(always)]
+pub fn dependences_are_met<P: Platform>(dependences: &[Dependence]) -> bool {
+    has_none::<P>(|pending| pending.precedes(current_identity::<P>(), dependences))
 }
 
 /// The groups inside `group` have waited for their own tasks, or belong to one of its.
-pub fn await_group<P: Platform>(group: &Group) {
-    await_none::<P>(|pending| {
+#[inline(always)]
+pub fn group_is_complete<P: Platform>(group: &Group) -> bool {
+    has_none::<P>(|pending| {
         pending
             .group
             .get()
             .is_some_and(|its| core::ptr::eq(its, group))
-    });
+    })
 }
 
+/// One turn of waiting until no pending task matches.
 #[inline(always)]
-fn await_none<P: Platform>(matches: impl Fn(&Pending) -> bool) {
-    while PENDING_TASKS.length.load::<P>() != 0 {
-        let mut found = false;
-        PENDING_TASKS
-            .lock
-            .with::<P>(|| found = find(PENDING_TASKS.newest.get(), &matches).is_some());
-        if !found {
-            return;
-        }
+fn has_none<P: Platform>(matches: impl Fn(&Pending) -> bool) -> bool {
+    if PENDING_TASKS.length.load::<P>() == 0 {
+        P::fence_block();
+        return true;
+    }
+    let mut found = false;
+    PENDING_TASKS
+        .lock
+        .with::<P>(|| found = find(PENDING_TASKS.newest.get(), &matches).is_some());
+    if found {
         // Leaves the lock to the thread that is about to fulfil the event.
         let length = PENDING_TASKS.length.load::<P>();
         let mut patience = 64;
@@ -139,7 +156,7 @@ fn await_none<P: Platform>(matches: impl Fn(&Pending) -> bool) {
             patience -= 1;
         }
     }
-    P::fence_block();
+    !found
 }
 
 fn current_identity<P: Platform>() -> u64 {

@@ -65,6 +65,10 @@ impl Recipe for BuiltIn {
                 let host_call = variant(true).plan(engine, Module::HostCall)?;
                 library.optional.push((vendor, host_call));
             }
+            if vendor == Vendor::Amd {
+                let output = variant(true).plan(engine, Module::Output)?;
+                library.optional.push((vendor, output));
+            }
             (library.optional).push((vendor, libc::plan(&variant(true), engine)?));
             for arch in group {
                 let (import, lto) = if vendor == Vendor::Amd && arch.number() < GFX8 {
@@ -86,6 +90,8 @@ enum Module {
     Runtime,
     /// Its mere presence has the host poll throughout every launch, so it is kept apart.
     HostCall,
+    /// `printf` and its kin for AMD, which have the host poll too.
+    Output,
 }
 
 impl Module {
@@ -93,6 +99,7 @@ impl Module {
         match self {
             Self::Runtime => "runtime",
             Self::HostCall => "host-call",
+            Self::Output => "output",
         }
     }
 }
@@ -130,7 +137,11 @@ impl Variant<'_> {
             compile.input(&source).reads(&header),
         );
         let compile = match module {
-            Module::Runtime => self.c_compiler().input(&variadic),
+            // AMD's `printf` is with its output.
+            Module::Runtime if self.vendor == Vendor::Amd => {
+                (self.c_compiler()).input(&engine.text("platform/nothing.c", ""))
+            }
+            Module::Runtime | Module::Output => self.c_compiler().input(&variadic),
             Module::HostCall => (self.c_compiler())
                 .args(["-gline-directives-only", "-ffile-compilation-dir=."])
                 .input(&host_call),
@@ -206,12 +217,16 @@ impl Variant<'_> {
         let clang = &self.context.toolchain.clang;
         let (vendor, whole_program, major) = (self.vendor, self.whole_program, clang.major);
         let layout = data_layout(clang, vendor)?;
+        let debug = self.context.settings.options.debug;
         Ok(engine.compute(
             format!("retarget the {} for {name}", module.name()),
             &format!("{name}/{}.ll", module.name()),
             &[],
-            format!("{major} {layout}"),
-            move |_| Ok(runtime_ir(vendor, &layout, major, whole_program, module)?.into_bytes()),
+            format!("{major} {debug} {layout}"),
+            move |_| {
+                let ir = runtime_ir(vendor, &layout, major, whole_program, module, debug)?;
+                Ok(ir.into_bytes())
+            },
         ))
     }
 }
@@ -226,17 +241,27 @@ fn runtime_ir(
     major: u32,
     whole_program: bool,
     module: Module,
+    debug: bool,
 ) -> Result<String> {
+    let mailbox = format!("mailbox{major}");
+    let mut tags = vec![
+        vendor.target(),
+        if major < 22 { "before22" } else { "from22" },
+    ];
+    match module {
+        // Without its quiet way to report, a debug runtime links the output, and so always prints.
+        Module::Runtime if vendor == Vendor::Amd && !debug => tags.push("quiet"),
+        Module::Runtime => {}
+        Module::HostCall => tags.extend(["host_call", &mailbox]),
+        Module::Output => tags.extend(["output", &mailbox]),
+    }
     let target = Target {
         vendor: retargeting_for(vendor),
         triple: vendor.triple(),
         data_layout,
-        tags: &[
-            vendor.target(),
-            if major < 22 { "before22" } else { "from22" },
-        ],
+        tags: &tags,
         whole_program,
-        apart: module == Module::HostCall,
+        apart: module != Module::Runtime,
         external_prefix: "gpu_",
     };
     retarget(HOST_IR, &target).map_err(cannot_retarget)

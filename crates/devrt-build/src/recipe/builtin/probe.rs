@@ -40,7 +40,7 @@ fn emitted_by(clang: &Clang) -> Result<Result<String, String>> {
 }
 
 fn differences(emitted: &str, major: u32) -> Result<Vec<String>> {
-    let runtime = runtime_ir(Vendor::Nvidia, "", major, true, Module::Runtime)?;
+    let runtime = runtime_ir(Vendor::Nvidia, "", major, true, Module::Runtime, false)?;
     let (emitted, runtime) = match (Interface::read(emitted), Interface::read(&runtime)) {
         (Ok(emitted), Ok(runtime)) => (emitted, runtime),
         (Err(error), _) | (_, Err(error)) => return Ok(vec![error.to_string()]),

@@ -5,9 +5,9 @@ use devrt_llvm::{Call, Function, Module, Place};
 use super::conduct::{Conducts, RuntimeUse};
 use super::layout::Layout;
 use super::{Draft, regions, step};
+use crate::inliner::{ALWAYS, inline_marked_calls};
 use crate::shapes::region::STARTS;
 
-pub const ALWAYS: &str = "alwaysinline";
 /// Each round goes one call deeper.
 const MOST_ROUNDS: usize = 16;
 /// A draft of that many instructions takes in only what clang would have inlined anyway.
@@ -71,18 +71,4 @@ fn is_made_by_clang(function: Function) -> bool {
         .iter()
         .any(|part| name.contains(part))
         || name.starts_with("__omp_offloading_")
-}
-
-/// LLVM's pass would also inline the functions that ask for it, everywhere, the runtime included.
-pub fn inline_marked_calls(module: &mut Module) {
-    let mut asking = module.functions();
-    asking.retain(|function| function.attributes(Place::Function).has(ALWAYS));
-    for function in &asking {
-        function.attributes(Place::Function).remove(ALWAYS);
-    }
-    let asking = Vec::from_iter(asking.into_iter().map(|function| function.name()));
-    module.run_passes(c"always-inline");
-    for function in asking.iter().filter_map(|name| module.function(name)) {
-        function.attributes(Place::Function).set(ALWAYS, 0);
-    }
 }

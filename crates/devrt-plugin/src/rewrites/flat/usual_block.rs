@@ -6,7 +6,8 @@
 
 use devrt_llvm::{Builder, Comparison, Instruction, Module, Opcode, Place, Unrolling};
 
-use super::{Draft, inlining};
+use super::Draft;
+use crate::inliner::{ALWAYS, inline_marked_calls};
 use crate::report;
 use crate::rewrites::single_loop::IN_TURNS;
 use crate::shapes::kernel::DRAFT;
@@ -33,9 +34,9 @@ pub fn add_version(module: &mut Module, drafts: &[&Draft]) {
         let call = draft
             .function(module)
             .start_draft(&copy_name(draft, "usual"));
-        call.attributes(Place::Function).set(inlining::ALWAYS, 0);
+        call.attributes(Place::Function).set(ALWAYS, 0);
     }
-    inlining::inline_marked_calls(module);
+    inline_marked_calls(module);
 
     for draft in drafts {
         let usual = (module.function(&copy_name(draft, "usual"))).expect("it was just made");
@@ -57,11 +58,11 @@ pub fn add_version(module: &mut Module, drafts: &[&Draft]) {
         ] {
             let inside = at.only_if(at.compare(how, target::block_size(&at), size));
             let call = (inside.without_location()).call(version, &any.function().parameters());
-            call.attributes(Place::Function).set(inlining::ALWAYS, 0);
+            call.attributes(Place::Function).set(ALWAYS, 0);
         }
         any.remove();
     }
-    inlining::inline_marked_calls(module);
+    inline_marked_calls(module);
 
     for draft in drafts {
         let both = (module.function(&copy_name(draft, "both"))).expect("it was just made");
