@@ -14,6 +14,9 @@ use crate::runtime::Runtime;
 use crate::status::{Error, Result};
 use crate::vendor::Amd;
 
+/// The size of the arena from which devrt's device runtime serves `malloc`.
+const HEAP_BYTES: u64 = 64 << 20;
+
 #[derive(Default)]
 pub struct Executable {
     /// They own the variables.
@@ -49,6 +52,7 @@ impl Runtime {
             return Err(self.reject(reason + "\nhelp: compile without -mwavefrontsize64"));
         }
         self.core.share_memory_if_required(&Amd);
+        self.core.device.set_heap_limit(HEAP_BYTES);
         let module = self.core.device.load_for(lowered.program, target)?;
 
         let variables = object.symbols.iter().filter_map(|symbol| {

@@ -84,12 +84,25 @@ PRIMITIVE int gpu_print(const char *format, void *arguments) {
   return 0;
 }
 
-// A mark tells the emulator of two values, in v[0:1] and v[2:3]. It compares a number with itself,
-// which no compiler does, and costs a card one scalar instruction.
-#define MARK(number, first, second) \
-  __asm__ volatile("s_cmp_eq_u32 " #number ", " #number ::"{v[0:1]}"(first), "{v[2:3]}"(second) : "scc", "memory")
+// A mark asks the emulator for something, with values in v[0:1] and v[2:3]. The answer replaces the
+// second. A card only compares a number with itself. `devrt-amdgcn/src/lower/marks.rs` reads them.
+#define MARK(number, first, second)                   \
+  __asm__ volatile("s_cmp_eq_u32 " #number ", " #number \
+                   : "+{v[2:3]}"(second)              \
+                   : "{v[0:1]}"(first)                \
+                   : "scc", "memory")
 
 PRIMITIVE void gpu_leave_message(const char *format, void *arguments) { MARK(0xdeb70001, format, arguments); }
+PRIMITIVE void *gpu_checked_block(u64 size) {
+  void *block = 0;
+  MARK(0xdeb70002, size, block);
+  return block;
+}
+PRIMITIVE u64 gpu_free_checked_block(void *block) {
+  u64 size = 0;
+  MARK(0xdeb70003, block, size);
+  return size;
+}
 
 // The linker defines these.
 typedef void (*const routine)(void);

@@ -53,6 +53,8 @@ unsafe extern "C" {
     safe fn gpu_mask_address(function: Function, zero: u64) -> Function;
     safe fn gpu_malloc(size: usize) -> *mut u8;
     fn gpu_free(block: *mut u8);
+    safe fn gpu_checked_block(size: usize) -> *mut u8;
+    safe fn gpu_free_checked_block(block: *mut u8) -> usize;
     fn gpu_print(format: *const c_char, arguments: *const u64) -> i32;
     /// Only on AMD. A card ignores the message, and the emulator prints it.
     pub safe fn gpu_leave_message(format: *const c_char, arguments: *const u64);
@@ -130,6 +132,8 @@ impl Platform for Gpu {
     fn is_private(pointer: *const u8) -> bool { gpu_is_private(pointer) != 0 }
     fn is_shared(pointer: *const u8) -> bool { gpu_is_shared(pointer) != 0 }
     fn malloc(size: usize) -> *mut u8 { gpu_malloc(size) }
+    fn checked_block(size: usize) -> *mut u8 { gpu_checked_block(size) }
+    fn free_checked_block(block: *mut u8) -> usize { gpu_free_checked_block(block) }
     fn trap() -> ! { gpu_trap() }
     fn exit_thread() -> ! { gpu_exit_thread() }
 

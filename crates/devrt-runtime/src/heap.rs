@@ -2,6 +2,9 @@
 //!
 //! Blocks are powers of two, cut from a static arena and then kept in one list per size. No lock is
 //! taken, since a lane cannot wait for another of its wave.
+//!
+//! The emulator cannot see where a block of the arena ends. So there the program gets one of the
+//! emulator's own instead, while the arena's is set aside: it fills up just as on a card.
 
 use crate::platform::Platform;
 use crate::storage::Slot;
@@ -13,15 +16,19 @@ const CLASSES: usize = (ARENA_BYTES / size_of::<Header>()).ilog2() as usize + 1;
 #[repr(C, align(16))]
 struct Header {
     class: Slot<u32>,
-    /// While the block is free: the next free one's position plus one, or zero.
+    /// While the block is on a list: the next one's position plus one, or zero.
     next: Slot<u32>,
 }
+
+/// The low half as `Header::next`. The high half counts changes, so no stale update succeeds.
+type List = Slot<u64>;
 
 #[repr(C)]
 pub struct Heap<const HEADERS: usize> {
     arena: [Header; HEADERS],
-    /// The low half as `Header::next`. The high half counts changes, so no stale update succeeds.
-    free: [Slot<u64>; CLASSES],
+    free: [List; CLASSES],
+    /// By the class that was asked for.
+    set_aside: [List; CLASSES],
     used: Slot<u32>,
 }
 
@@ -39,25 +46,27 @@ pub fn release<P: Platform>(block: *mut u8) {
 
 impl<const HEADERS: usize> Heap<HEADERS> {
     fn allocate<P: Platform>(&self, size: usize) -> *mut u8 {
-        let headers = size.max(1).div_ceil(size_of::<Header>());
-        if headers >= HEADERS {
+        if size > (HEADERS - 1) * size_of::<Header>() {
             return core::ptr::null_mut();
         }
-        let class = headers.next_power_of_two().ilog2() as usize;
-        let mut found = self.reuse::<P>(class).or_else(|| self.cut::<P>(class));
+        let class = class_of(size);
+        let mut found = (self.pop::<P>(&self.free[class])).or_else(|| self.cut::<P>(class));
         // With the arena used up, a larger free block is better than none.
         for larger in class + 1..CLASSES {
             if found.is_none() {
-                found = self.reuse::<P>(larger);
+                found = self.pop::<P>(&self.free[larger]);
             }
         }
-        found.map_or(core::ptr::null_mut(), |position| {
-            self.arena
-                .as_ptr()
-                .wrapping_add(position + 1)
-                .cast_mut()
-                .cast()
-        })
+        let Some(position) = found else {
+            return core::ptr::null_mut();
+        };
+        let checked = P::checked_block(size);
+        if !checked.is_null() {
+            self.push::<P>(&self.set_aside[class], position);
+            return checked;
+        }
+        let block = self.arena.as_ptr().wrapping_add(position + 1);
+        block.cast_mut().cast()
     }
 
     fn cut<P: Platform>(&self, class: usize) -> Option<usize> {
@@ -74,35 +83,48 @@ impl<const HEADERS: usize> Heap<HEADERS> {
         }
     }
 
-    fn reuse<P: Platform>(&self, class: usize) -> Option<usize> {
+    fn release<P: Platform>(&self, block: *mut u8) {
+        if block.is_null() {
+            return;
+        }
+        let offset = block.addr().wrapping_sub(self.arena.as_ptr().addr());
+        let position = if offset < size_of_val(&self.arena) {
+            Some(offset / size_of::<Header>() - 1)
+        } else {
+            self.pop::<P>(&self.set_aside[class_of(P::free_checked_block(block))])
+        };
+        if let Some(position) = position {
+            let class = self.arena[position].class.get() as usize;
+            self.push::<P>(&self.free[class], position);
+        }
+    }
+
+    fn pop<P: Platform>(&self, list: &List) -> Option<usize> {
         loop {
-            let head = self.free[class].load::<P>();
+            let head = list.load::<P>();
             let position = (head as u32).checked_sub(1)? as usize;
             P::fence_device();
-            if self.free[class]
-                .replace::<P>(head, changed(head, self.arena[position].next.load::<P>()))
-            {
+            if list.replace::<P>(head, changed(head, self.arena[position].next.load::<P>())) {
                 return Some(position);
             }
         }
     }
 
-    fn release<P: Platform>(&self, block: *mut u8) {
-        if block.is_null() {
-            return;
-        }
-        let position = (block.addr() - self.arena.as_ptr().addr()) / size_of::<Header>() - 1;
-        let header = &self.arena[position];
-        let list = &self.free[header.class.get() as usize];
+    fn push<P: Platform>(&self, list: &List, position: usize) {
         loop {
             let head = list.load::<P>();
-            header.next.store::<P>(head as u32);
+            self.arena[position].next.store::<P>(head as u32);
             P::fence_device();
             if list.replace::<P>(head, changed(head, position as u32 + 1)) {
                 return;
             }
         }
     }
+}
+
+fn class_of(size: usize) -> usize {
+    let headers = size.max(1).div_ceil(size_of::<Header>());
+    headers.next_power_of_two().ilog2() as usize
 }
 
 fn changed(head: u64, first: u32) -> u64 {

@@ -121,6 +121,10 @@ pub trait Platform: Steering {
     /// # Safety
     /// `block` came from `malloc` and is not used again.
     unsafe fn free(block: *mut u8);
+    /// Only on AMD. Null on a card; the emulator gives a block whose every access it checks.
+    fn checked_block(size: usize) -> *mut u8;
+    /// Returns the block's size. The emulator stops the kernel if that is no such block.
+    fn free_checked_block(block: *mut u8) -> usize;
     /// # Safety
     /// `format` is a C string whose conversions match the 64-bit values at `arguments`.
     unsafe fn print(format: *const c_char, arguments: *const u64) -> i32;

@@ -140,7 +140,7 @@ pub enum Query {
 pub enum Service {
     /// C's `malloc`.
     Allocate,
-    /// C's `free`.
+    /// C's `free`. Gives the size that the block had.
     Free,
     /// Takes a format and the address of its packed arguments, and gives how many it used.
     Print,

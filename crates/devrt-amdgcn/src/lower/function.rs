@@ -82,6 +82,7 @@ impl Lowering<'_> {
         if places.any(|it| matches!(it, Location::Special(ExitingWave | LdsDirect))) {
             return None;
         }
+        self.heed_mark(instruction);
         match instruction.encoding {
             Sop1 | Sop2 | Sopc | Sopk | Sopp => (self.control(instruction))
                 .or_else(|| self.scalar(instruction))

@@ -17,6 +17,7 @@ mod control;
 mod function;
 mod indexing;
 mod listing;
+mod marks;
 mod memory;
 mod operands;
 mod ordering;

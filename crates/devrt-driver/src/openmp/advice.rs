@@ -37,6 +37,9 @@ pub fn cure(warning: &Warning, vendor: &dyn Vendor) -> String {
     };
     let most_stack = vendor.most_stack_bytes();
     match *warning {
+        Warning::Heap { needed, .. } if vendor.call_to_set(LimitKind::Heap, needed).is_none() => {
+            "allocate less in each team, or launch fewer teams".to_owned()
+        }
         Warning::Heap { needed, .. } => setting(
             "LIBOMPTARGET_HEAP_SIZE",
             LimitKind::Heap,

@@ -72,6 +72,7 @@ fn free(machine: &mut Machine, op: &Operands, lane: usize) -> Outcome<u64> {
             .map_err(|error| machine.fault(FaultKind::InvalidFree, lane, error.to_string()))?;
         machine.block.heap.change(-(charge(bytes) as i64));
         machine.publish();
+        return Ok(bytes);
     }
     Ok(0)
 }

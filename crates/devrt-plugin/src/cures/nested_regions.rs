@@ -21,6 +21,8 @@ const SAVED_BYTES: u64 = 32;
 /// forces every body inline, and a generic kernel has two copies of each outermost one. The time
 /// that OpenMPOpt then takes grows much faster than the kernel.
 const MOST_INLINED: usize = 300;
+/// About what the runtime's calls for one loop grow to.
+const DYNAMIC_LOOP: usize = 500;
 
 pub fn cure(module: &Module) {
     let mut starts = runtime::calls_of(module, &region::STARTS);
@@ -28,16 +30,17 @@ pub fn cure(module: &Module) {
     starts.retain(|start| runs_nested(start.function()));
     let calls = Vec::from_iter(starts.into_iter().filter_map(call_directly));
     let bodies = HashSet::<Function>::from_iter(calls.iter().filter_map(|call| call.callee()));
-    if bodies
-        .iter()
-        .map(|body| body.instructions().len())
-        .sum::<usize>()
-        > MOST_INLINED
-    {
+    if bodies.into_iter().map(linked_size).sum::<usize>() > MOST_INLINED {
         for call in calls {
             call.attributes(Place::Function).set("noinline", 0);
         }
     }
+}
+
+/// In instructions, once the link has inlined the runtime.
+fn linked_size(body: Function) -> usize {
+    let starts_loop = |call: &Call| call.callee_name().starts_with("__kmpc_dispatch_init_");
+    body.instructions().len() + DYNAMIC_LOOP * body.calls().into_iter().filter(starts_loop).count()
 }
 
 fn call_directly(call: Call) -> Option<Call> {

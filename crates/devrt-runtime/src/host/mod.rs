@@ -192,6 +192,8 @@ impl Platform for Host {
     /// There is no heap here: what the tests ask for must fit the pool.
     fn malloc(_: usize) -> *mut u8 { std::ptr::null_mut() }
     unsafe fn free(_: *mut u8) { unreachable!("nothing was allocated") }
+    fn checked_block(_: usize) -> *mut u8 { std::ptr::null_mut() }
+    fn free_checked_block(_: *mut u8) -> usize { unreachable!("none was given") }
     unsafe fn print(_: *const c_char, _: *const u64) -> i32 { -1 }
 
     fn pause() {
