@@ -106,9 +106,9 @@ CHECK(brain_sum, f32, f32, ({ __bf16 sum = (__bf16)a + (__bf16)b; sum; }))
 CHECK(brain_product, f32, f32, ({ __bf16 product = (__bf16)a * (__bf16)b; product; }))
 
 #ifndef __AMDGPU__
-// The host's libgcc may be too old to have it.
-__bf16 __truncsfbf2(f32 single) {
+// The host's libgcc may be too old to have it. With a result of type `__bf16` it would call itself.
+f16 __truncsfbf2(f32 single) {
   u32 bits = AS(u32, single);
-  return AS(__bf16, (u16)(single != single ? 0x7fc0 : (bits + 0x7fff + (bits >> 16 & 1)) >> 16));
+  return AS(f16, (u16)(single != single ? 0x7fc0 : (bits + 0x7fff + (bits >> 16 & 1)) >> 16));
 }
 #endif

@@ -146,9 +146,11 @@ fn check(
     };
     let mut wrong = slots.iter().zip(expected).filter_map(|(slot, expected)| {
         let (got, wanted) = (Value::new(ty, slot[3]), Value::new(ty, expected[3]));
-        let is_right = wanted.accepts(got.bits, Tolerance::Ulps(ulps.into()));
-        (!is_right)
-            .then(|| format!("{:#x?} gave {got}, not {wanted}", &slot[..3]).replace(['\n'], ""))
+        // Where ROCm's library allows an error, it may also lose the sign of a zero.
+        let size = |value: Value| value.bits & low_bits(output_width.saturating_sub(1));
+        let are_tiny = ulps > 0 && size(got) + size(wanted) <= ulps.into();
+        let is_right = are_tiny || wanted.accepts(got.bits, Tolerance::Ulps(ulps.into()));
+        (!is_right).then(|| format!("{:x?} gave {got}, not {wanted}", &slot[..3]))
     });
     match wrong.next() {
         Some(first) => Err(format!("{first}, and {} more are wrong", wrong.count())),
