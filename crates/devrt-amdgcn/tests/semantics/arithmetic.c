@@ -33,7 +33,11 @@
   INTEGERS(u##width) INTEGERS(i##width)
 
 BITS_OF(8) BITS_OF(16) BITS_OF(32) BITS_OF(64)
-CHECK(swapped, u64, u64, __builtin_bswap64(a) + __builtin_bswap32(b) + __builtin_bswap16(c))
+CHECK(swapped, u64, u64, __builtin_bswap32(a) + __builtin_bswap16(b))
+// There clang 22 moves only 16 bits of each word, with `v_mov_b16`.
+#if !defined(__gfx1100__) || defined(__OPTIMIZE__)
+CHECK(swapped_64, u64, u64, __builtin_bswap64(a))
+#endif
 CHECK(signs, i64, i32, __builtin_clrsb(a) + 100 * __builtin_clrsbll(b) + 10000 * __builtin_ffsll(c))
 CHECK(narrow_products, u32, u64, (u64)(a >> 8) * (b >> 8) + ((i32)a >> 9) * ((i32)c >> 8))
 CHECK(narrow_quotients, u32, u32, (a >> 9) / (b >> 12 | 1) + ((i32)a >> 10) % ((i32)(c >> 13) + 1))

@@ -107,8 +107,8 @@ BINARY(hypot, 4, 4, 2, hypotl(a, b))
 BINARY(rhypot, 2, 2, 2, 1 / hypotl(a, b))
 UNARY(rsqrt, 2, 2, 1, 1 / sqrtl(a))
 RANGE(lgamma, 6, 4, 3, 0.0, 1e30, lgammal(a))
-// Below -31, a product within `tgamma` overflows in single precision.
-RANGE(tgamma, 16, 16, 4, -31.0, 200.0, tgammal(a))
+// Further below, `tgamma` in single precision rounds `3 - a`, and then overflows within.
+RANGE(tgamma, 16, 16, 4, -5.0, 200.0, tgammal(a))
 RANGE(i0, 6, 6, 2, -30.0, 40.0, bessel_i(0, a))
 // Below -8, `i1` in double precision takes the root of its argument.
 RANGE(i1, 6, 6, 2, -8.0, 40.0, bessel_i(1, a))
