@@ -18,6 +18,7 @@ pub struct Access {
     /// Whether a load fills the rest of its register with the sign.
     pub signed: bool,
     pub order: Order,
+    /// For a plain access in wave code: the widest at which it may have been atomic in the source.
     pub scope: Scope,
     /// The elements that are left alone, a bit for each. Compilers round a vector up to a power of
     /// two, so those that a program does not use may be nowhere.

@@ -83,6 +83,10 @@ impl Lowering<'_> {
             return None;
         }
         self.heed_mark(instruction);
+        if let Some((order, scope)) = self.ordering.of_fence(self.index) {
+            self.code.perform(Kind::Fence(order, scope), &[]);
+            return Some(());
+        }
         match instruction.encoding {
             Sop1 | Sop2 | Sopc | Sopk | Sopp => (self.control(instruction))
                 .or_else(|| self.scalar(instruction))

@@ -15,10 +15,6 @@ type Values = SmallVec<[Value; 8]>;
 impl Lowering<'_> {
     pub(super) fn memory(&mut self, instruction: &Instruction) -> Option<()> {
         let name = instruction.name;
-        if let Some((order, scope)) = self.ordering.of_fence(self.index) {
-            self.code.perform(Kind::Fence(order, scope), &[]);
-            return Some(());
-        }
         match name {
             // The emulator has no caches.
             _ if name.starts_with("s_dcache") || name == "s_gl1_inv" => return Some(()),

@@ -105,8 +105,7 @@ impl Lowering<'_> {
             ("s_sethalt", Some(0)) => return Some(()),
             // These change only how fast code runs, or what a profiler sees.
             (
-                "s_setprio"
-                | "s_wakeup"
+                "s_wakeup"
                 | "s_icache_inv"
                 | "s_set_inst_prefetch_distance"
                 | "s_version"

@@ -60,7 +60,7 @@ pub fn statement_for(location: Location, item: &str, writes: bool) -> Location {
     below().unwrap_or(location)
 }
 
-fn words(text: &str) -> impl Iterator<Item = &str> {
+pub fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|it| !is_in_name(it))
 }
 
@@ -76,7 +76,7 @@ fn is_in_name(character: char) -> bool {
 }
 
 /// The names before an `=`, `+=` or the like, or beside a `++` or `--`.
-fn targets(line: &str) -> BTreeSet<&str> {
+pub fn targets(line: &str) -> BTreeSet<&str> {
     let code = line.split("//").next().unwrap_or(line);
     let (mut names, mut rest) = (BTreeSet::new(), code);
     while let Some(start) = rest

@@ -11,6 +11,7 @@ use super::clocks::{Scoped, acquires};
 use super::kernel::Follower;
 use super::lock;
 use super::record::{self, Bytes, CHUNK, Kind, Record, Threads};
+use super::statements::Statement;
 use super::view::View;
 use super::weak::Accessor;
 
@@ -33,9 +34,13 @@ impl Follower<'_> {
         }
         let thread = (site.first_thread + site.lanes.trailing_zeros()) as usize;
         let (order, scope) = (event.access.order, event.access.scope);
-        let has_failed = event.update == Some(Update::CompareExchange) && event.old == event.new;
-        let writes = event.action != Action::Read && !has_failed;
         let is_public = region == Region::Global && !self.is_team_lock(event);
+        self.block.habits.reads_atomically |= event.action == Action::Read && is_public;
+        if self.launch.is_wave_code() {
+            // A load that looks relaxed may have been sequential, so none gets an older value.
+            self.follow_atomic_in_wave(event, is_public);
+            return None;
+        }
         if region == Region::Shared && event.update == Some(Update::CompareExchange) {
             self.adopt_state(event);
         }
@@ -50,25 +55,8 @@ impl Follower<'_> {
                     .unwrap_or(&none),
             };
             self.block.clocks.receive(thread, views, order, scope);
-            self.block.habits.reads_atomically |= event.action == Action::Read && is_public;
         }
-        let bytes = bytes_of(event);
-        let loses_update = self.loses_update(event, thread);
-        if bytes != 0 {
-            let kind = match writes {
-                true if loses_update => Kind::Write,
-                true => Kind::AtomicWrite,
-                false => Kind::AtomicRead,
-            };
-            let record = Record {
-                bytes,
-                stamp: self.stamp(&site, kind),
-                time: self.block.clocks.time_of_atomic(thread),
-                threads: Threads::from_to(thread, thread),
-            };
-            self.recorder
-                .atomic(&mut self.block, region, address, record);
-        }
+        let writes = self.record_atomic(event);
         let older = self.delay(event, thread);
         if writes {
             let frees_peers_lock = self.launch.peer.has_unfenced_locks
@@ -91,29 +79,65 @@ impl Follower<'_> {
         older
     }
 
+    /// Enters it in the shadow, and returns whether it writes.
+    pub fn record_atomic(&mut self, event: &AccessedAtomically) -> bool {
+        let (site, region, address) = (event.site, event.region, event.address);
+        let thread = (site.first_thread + site.lanes.trailing_zeros()) as usize;
+        let has_failed = event.update == Some(Update::CompareExchange) && event.old == event.new;
+        let writes = event.action != Action::Read && !has_failed;
+        let bytes = bytes_of(event);
+        let loses_update = self.loses_update(event, thread);
+        if bytes != 0 {
+            let kind = match writes {
+                true if loses_update => Kind::Write,
+                true => Kind::AtomicWrite,
+                false => Kind::AtomicRead,
+            };
+            let record = Record {
+                bytes,
+                stamp: self.stamp(&site, kind),
+                time: self.block.clocks.time_of_atomic(thread),
+                threads: Threads::from_to(thread, thread),
+            };
+            self.recorder
+                .atomic(&mut self.block, region, address, record);
+        }
+        writes
+    }
+
     /// Older compilers and cards make atomic loads and stores volatile, so those must pass for
     /// atomic. But a thread that loads a value, and stores over another's later one with nothing in
     /// between, is updating a `volatile` variable. A test of a flag that is still 0 is no such update.
     fn loses_update(&mut self, event: &AccessedAtomically, thread: usize) -> bool {
+        let is_wave_code = self.launch.is_wave_code();
+        let is_volatile = event.access.order == Order::Volatile
+            && (!is_wave_code
+                || self.launch.statement_at(self.number_of(&event.site)) == Statement::Volatile);
         let Block {
             volatile_loads,
             clocks,
             habits,
             ..
         } = &mut *self.block;
-        if event.access.order != Order::Volatile && volatile_loads.is_empty() {
+        // In wave code the clock ticks at every atomic write, of any thread.
+        let now = if is_wave_code {
+            clocks.floor
+        } else {
+            clocks.now
+        };
+        if !is_volatile && volatile_loads.is_empty() {
             return false;
         }
         let last = volatile_loads.remove(&(thread as u64));
-        if event.access.order != Order::Volatile {
+        if !is_volatile {
             return false;
         }
         if event.action == Action::Read {
-            volatile_loads.insert(thread as u64, (event.address, event.old, clocks.now));
+            volatile_loads.insert(thread as u64, (event.address, event.old, now));
             return false;
         }
         let is_lost = last.is_some_and(|(address, loaded, time)| {
-            (address, time) == (event.address, clocks.now) && loaded != 0 && loaded != event.old
+            (address, time) == (event.address, now) && loaded != 0 && loaded != event.old
         });
         habits.loses_updates |= is_lost;
         is_lost

@@ -20,6 +20,8 @@ pub struct Block {
     /// By thread, if that was its last atomic access: the address, the value and the time.
     pub volatile_loads: Map<(u64, u64, Time)>,
     pub habits: Habits,
+    /// In wave code: the groups of addresses that it has read atomically since its last fence.
+    pub read_groups: Map<()>,
 }
 
 /// What the block has done so far, from which a report guesses at the mistake.
@@ -29,6 +31,8 @@ pub struct Habits {
     pub reads_atomically: bool,
     /// Of a `volatile` variable.
     pub loses_updates: bool,
+    /// Only noted in wave code.
+    pub swaps_in_global_memory: bool,
 }
 
 impl Block {
@@ -38,6 +42,7 @@ impl Block {
         self.released.clear();
         self.last_writes.clear();
         self.volatile_loads.clear();
+        self.read_groups.clear();
         self.habits = Habits::default();
     }
 }

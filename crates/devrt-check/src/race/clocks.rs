@@ -6,6 +6,7 @@
 use devrt_simt::{Order, Scope};
 
 use super::view::{GROUP, Time, View};
+use super::wave_clocks::WaveClocks;
 
 const MOST_GROUPS: usize = 32;
 
@@ -31,6 +32,8 @@ pub struct Clocks {
     threads: Vec<Thread>,
     /// The groups in which a thread knows more than the floors and `common` say.
     knowing_groups: u32,
+    /// In wave code, this takes the place of `threads`.
+    pub waves: WaveClocks,
 }
 
 #[derive(Clone, Default)]
@@ -89,6 +92,7 @@ impl Clocks {
             block,
             thread_count,
             threads,
+            waves: std::mem::take(&mut self.waves),
             ..Self::default()
         };
     }
@@ -98,7 +102,8 @@ impl Clocks {
     pub fn knows(&self, thread: usize, block: u64, other: usize, time: Time) -> bool {
         let is_near = || thread / GROUP == other / GROUP && time < self.group_floors[other / GROUP];
         let own = || self.threads.get(thread).map(|it| &it.knows);
-        block == self.block && (thread == other || time < self.floor || is_near())
+        let is_in_wave = || self.waves.knows(thread, other, time);
+        block == self.block && (thread == other || time < self.floor || is_near() || is_in_wave())
             || self.common.knows(block, other, time)
             || own().is_some_and(|view| view.knows(block, other, time))
     }
@@ -113,7 +118,7 @@ impl Clocks {
         })
     }
 
-    fn tick(&mut self) -> Time {
+    pub fn tick(&mut self) -> Time {
         self.now = self.now.saturating_add(1);
         self.now
     }
@@ -130,6 +135,22 @@ impl Clocks {
             self.thread(thread).knows.join(view);
             self.knowing_groups |= 1 << (thread / GROUP);
         }
+    }
+
+    pub fn learn_in_all_threads(&mut self, view: &View) {
+        self.common.join(view);
+    }
+
+    /// All that any thread has done so far, and what all of them know.
+    pub fn of_whole_block(&self) -> View {
+        let mut view = View::of_block(self.block, self.now.saturating_add(1));
+        view.join(&self.common);
+        view
+    }
+
+    pub fn meet_in_wave(&mut self, thread: usize) {
+        let time = self.tick();
+        self.waves.meet(thread, time);
     }
 
     fn pass_on_offers(&mut self, groups: u32) {

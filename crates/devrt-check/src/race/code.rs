@@ -6,12 +6,13 @@
 use std::collections::{BTreeSet, HashSet};
 
 use devrt_simt::{
-    Alignment, Body, Constant, Datum, Flow, FunctionId, Kind, Op, Operation, Order, Program,
-    Segment, Symbol, Update, Value,
+    Access, Alignment, Body, Constant, Datum, Flow, FunctionId, Kind, Lanes, Op, Operation, Order,
+    Program, Segment, Symbol, Update, Value,
 };
 
 /// A loop that retries a compare-and-swap is shorter than this many instructions.
 const LONGEST_RETRY_LOOP: u32 = 48;
+const LONGEST_WAVE_RETRY_LOOP: u32 = 128;
 /// The search for a load's uses gives up after this many segments.
 const LONGEST_SEARCH: usize = 2000;
 
@@ -49,12 +50,17 @@ pub fn is_guarded_write(program: &Program, body: &Body, store: u32) -> bool {
     })
 }
 
+pub fn access_of(body: &Body, instruction: u32) -> Option<Access> {
+    let ops = body.segments.iter().flat_map(|segment| &segment.ops);
+    ops.filter(|op| op.instruction == instruction)
+        .find_map(|op| match op.kind {
+            Kind::Load(access) | Kind::Store(access) | Kind::Atomic(_, access) => Some(access),
+            _ => None,
+        })
+}
+
 pub fn is_volatile(body: &Body, instruction: u32) -> bool {
-    let mut ops = body.segments.iter().flat_map(|segment| &segment.ops);
-    ops.any(|op| {
-        op.instruction == instruction
-            && matches!(op.kind, Kind::Load(it) | Kind::Store(it) if it.order == Order::Volatile)
-    })
+    access_of(body, instruction).is_some_and(|it| it.order == Order::Volatile)
 }
 
 /// Whether a store puts its value where a load just before it read, as in `count[k]++`.
@@ -103,7 +109,12 @@ pub fn use_of(body: &Body, load: u32) -> Use {
             if op.kind == Kind::Compute(Operation::Select) && holds(&holders, &op.inputs[..2]) {
                 uncertain = Use::IfChosen;
             }
-            uses(op, &mut holders)
+            let is_used = uses(op, &mut holders);
+            // In wave code, lanes leave a path by being switched off.
+            if !is_used && op.kind == Kind::Lanes(Lanes::Activate) {
+                found = Use::OnSomePaths;
+            }
+            is_used
         };
         if ops[first..].iter().any(&mut is_used) || holds(&holders, &ending.inputs) {
             continue;
@@ -154,6 +165,13 @@ fn uses(op: &Op, holders: &mut BTreeSet<usize>) -> bool {
 /// value is a plain load.
 pub fn is_first_guess(body: &Body, load: u32) -> bool {
     let ops = body.segments.iter().flat_map(|segment| &segment.ops);
+    // In wave code at `-O0` the guess goes through memory, where it cannot be followed.
+    if body.file.is_some() {
+        let mut near =
+            ops.filter(|op| (load..load + LONGEST_WAVE_RETRY_LOOP).contains(&op.instruction));
+        let size = access_of(body, load).map(|it| it.bytes().max(4));
+        return near.any(|op| matches!(op.kind, Kind::Atomic(Update::CompareExchange, it) if Some(it.bytes()) == size));
+    }
     let mut near: Vec<&Op> =
         (ops.filter(|op| (load..load + LONGEST_RETRY_LOOP).contains(&op.instruction))).collect();
     near.sort_by_key(|op| op.instruction);

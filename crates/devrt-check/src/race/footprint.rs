@@ -88,8 +88,9 @@ impl Footprint {
             let (mut next, end) = (start, address(last + 1));
             while next < end {
                 let (chunk, offset) = (next - next % CHUNK, next % CHUNK);
-                let lane = ((next - start) >> step.trailing_zeros()) as usize;
-                let threads = Threads::in_turn(thread + lane, offset, step);
+                // In wave code an element may have begun in the chunk before.
+                let lane = ((next - start + step - 1) >> step.trailing_zeros()) as usize;
+                let threads = Threads::in_turn(thread + lane, address(lane) - chunk, step);
                 visit(next, bytes(offset..CHUNK.min(end - chunk)), threads);
                 next = chunk + CHUNK;
             }

@@ -41,6 +41,13 @@ pub struct Race<'h> {
     pub history: &'h [Record],
 }
 
+impl Race<'_> {
+    pub fn is_within_one_access(&self) -> bool {
+        let [old, new] = self.records;
+        ({ old.stamp }, old.time, { old.threads }) == ({ new.stamp }, new.time, { new.threads })
+    }
+}
+
 impl History {
     pub fn records(&self) -> &[Record] {
         &self.0

@@ -30,10 +30,17 @@ pub struct Follower<'r> {
     threads: usize,
     /// A warp has this many groups of threads.
     groups_per_warp: usize,
+    /// LLVM leaves the barriers out of a kernel whose blocks are at most one wave.
+    pub has_no_barriers: bool,
 }
 
 impl<'r> Follower<'r> {
     pub fn new(races: &'r Races, launch: Arc<Launch>, launched: &Launched) -> Self {
+        let most_threads = launched.program.functions[launched.kernel.0]
+            .bounds
+            .max_threads;
+        let fits_one_warp =
+            |sizes: [u32; 3]| sizes.iter().product::<u32>() <= launched.card.lanes();
         Self {
             races,
             block: Box::default(),
@@ -42,14 +49,19 @@ impl<'r> Follower<'r> {
             spare: None,
             threads: launched.launch.block.iter().product::<u32>() as usize,
             groups_per_warp: launched.card.lanes() as usize / GROUP,
+            has_no_barriers: most_threads.is_some_and(fits_one_warp),
             launch,
         }
     }
 
     #[inline(always)]
+    pub fn number_of(&self, site: &Site) -> u32 {
+        self.launch.first_sites[site.function.0] + site.instruction
+    }
+
+    #[inline(always)]
     pub fn stamp(&self, site: &Site, kind: Kind) -> Stamp {
-        let number = self.launch.first_sites[site.function.0] + site.instruction;
-        Stamp::new(self.block.clocks.block, number, kind)
+        Stamp::new(self.block.clocks.block, self.number_of(site), kind)
     }
 
     /// A bit for each group of threads of these warps.
@@ -72,6 +84,10 @@ impl KernelObserver for Follower<'_> {
         let number = self.launch.blocks.start + index;
         if is_new {
             self.block.start(number, self.threads);
+            if self.launch.is_wave_code() {
+                let lanes = self.groups_per_warp * GROUP;
+                self.block.clocks.waves.start(self.threads, lanes);
+            }
         } else if let Some(block) = lock(&self.launch.paused).remove(&number) {
             self.spare = Some(std::mem::replace(&mut self.block, block));
         }
@@ -90,6 +106,9 @@ impl KernelObserver for Follower<'_> {
         if event.access.order != Order::Plain {
             return;
         }
+        if self.launch.is_wave_code() {
+            return self.follow_in_wave(event);
+        }
         let kind = match event.action {
             Action::Read => Kind::Read,
             _ => Kind::Write,
@@ -107,6 +126,9 @@ impl KernelObserver for Follower<'_> {
     }
 
     fn fenced(&mut self, site: &Site, order: Order, scope: Scope) {
+        if self.launch.is_wave_code() {
+            return self.fence_in_wave(site, order, scope);
+        }
         if order == Order::Sequential && self.random.is_some() {
             self.launch.sequential_fences.fetch_add(1, Relaxed);
         }

@@ -14,6 +14,8 @@
 //!   not race with each other.
 //!
 //! In one way it is stricter, as OpenMP is: `critical` and locks order nothing between teams.
+//!
+//! In machine code, orders have to be guessed ([`waves`]).
 
 mod advice;
 mod assigned;
@@ -32,9 +34,12 @@ mod record;
 mod recorder;
 mod report;
 mod shadow;
+mod statements;
 mod timeline;
 mod verdict;
 mod view;
+mod wave_clocks;
+mod waves;
 mod weak;
 
 use std::sync::atomic::{AtomicU64, Ordering};

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use super::view::Time;
 
-/// The bytes of a chunk, which starts at a multiple of them. No access crosses from one to the next.
+/// The bytes of a chunk, which starts at a multiple of them. Only in wave code does an access cross
+/// from one to the next, and what lies beyond may then be overlooked.
 pub const CHUNK: u64 = 128;
 
 const SITE_BITS: u32 = 24;

@@ -89,6 +89,7 @@ impl<'r> Recorder<'r> {
         let (launch, clocks, time) = (&*self.launch, &block.clocks, block.clocks.now);
         let mut judge = InLaunch::new(launch, clocks, block.habits, &mut self.reporter);
         judge.is_repeated_by_all = is_repeated_by_all(launch, clocks, event);
+        judge.varies = !event.stores_one_value;
         Footprint::each_of(event, |footprint| {
             footprint.each_record(stamp, time, |address, record| {
                 let mut judge = judge.at(Memory::Shared(name), address);
@@ -146,6 +147,8 @@ struct InLaunch<'a, 'r> {
     habits: Habits,
     reporter: &'a mut Reporter<'r>,
     is_repeated_by_all: bool,
+    /// Whether it is a store of several values.
+    varies: bool,
 }
 
 /// The same, in one chunk.
@@ -169,6 +172,7 @@ impl<'a, 'r> InLaunch<'a, 'r> {
             habits,
             reporter,
             is_repeated_by_all: false,
+            varies: false,
         }
     }
 
@@ -248,12 +252,14 @@ impl Judge for InChunk<'_, '_, '_> {
             habits,
             reporter,
             is_repeated_by_all,
+            varies,
             ..
         } = self.block;
         let [old, new] = race.records.map(|it| it.stamp);
+        let scatters = *varies && race.is_within_one_access();
         if !(*is_repeated_by_all && old == new) {
             let address = self.chunk + u64::from(race.byte);
-            reporter.between_threads(race, address, &self.memory, clocks, *habits);
+            reporter.between_threads(race, address, &self.memory, clocks, *habits, scatters);
         }
     }
 }

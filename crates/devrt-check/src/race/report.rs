@@ -13,9 +13,13 @@ use super::clocks::Clocks;
 use super::code::Use;
 use super::history::Race;
 use super::record::{self, CHUNK, Kind, Record};
+use super::statements::Statement;
 use super::timeline::{Launch, Transfer};
 use super::verdict::Found;
-use super::{Races, assigned, code, lock};
+use super::{Races, assigned, code, lock, waves};
+
+/// The variable that our runtime cuts `malloc` blocks from, where the driver has no heap.
+const HEAP: &str = "__devrt_HEAP";
 
 /// Where a race lies.
 pub enum Memory<'m> {
@@ -52,7 +56,11 @@ fn doing(launch: &Launch, record: Record, thread: usize) -> String {
         record.stamp.block() - launch.blocks.start,
         record.stamp.kind(),
     );
-    let is_atomic = kind.is_atomic() && !launch.ask(record.stamp.site(), code::is_volatile);
+    let is_volatile = match launch.is_wave_code() {
+        true => launch.statement_at(record.stamp.site()) == Statement::Volatile,
+        false => launch.ask(record.stamp.site(), code::is_volatile),
+    };
+    let is_atomic = kind.is_atomic() && !is_volatile;
     let manner = if is_atomic { "atomically " } else { "" };
     let verb = if kind.writes() { "writes" } else { "reads" };
     format!("thread {thread} of team {team} {manner}{verb} it")
@@ -70,8 +78,9 @@ fn is_added_by_compiler(launch: &Launch, record: Record, subject: &Subject) -> b
         Use::OnSomePaths => !is_named(),
         Use::IfChosen => true,
     };
+    let is_users_statement = launch.statement_at(site) == Statement::Assignment;
     record.stamp.kind() == Kind::Read
-        && (launch.ask(site, code::is_first_guess)
+        && (!is_users_statement && launch.ask(site, code::is_first_guess)
             || record.threads.share_an_address() && launch.ask(site, is_moved))
 }
 
@@ -102,6 +111,7 @@ impl<'r> Reporter<'r> {
         memory: &Memory,
         clocks: &Clocks,
         habits: Habits,
+        scatters: bool,
     ) {
         let [old, new] = race.records;
         let is_of_launch = self.launch.blocks.contains(&old.stamp.block());
@@ -112,6 +122,16 @@ impl<'r> Reporter<'r> {
                 true => launch.clone(),
                 false => lock(&this.races.timeline).with_block(old.stamp.block())?,
             };
+            let mut race = Race { ..*race };
+            if launch.is_wave_code() {
+                let is_shared = matches!(memory, Memory::Shared(_));
+                if is_of_launch && waves::is_in_doubt(&launch, &race, is_shared, scatters) {
+                    return None;
+                }
+                race.records = [(&earlier, old), (&launch, new)]
+                    .map(|(launch, record)| waves::as_written(launch, record));
+            }
+            let (race, [old, new]) = (&race, race.records);
             let places = [(&earlier, old), (&launch, new)]
                 .map(|(launch, record)| launch.location_of(record.stamp.site()));
             let writer = usize::from(new.stamp.kind().writes());
@@ -233,6 +253,7 @@ impl<'r> Reporter<'r> {
 
     fn subject(&self, address: u64, memory: &Memory) -> Subject {
         let symbol = match memory {
+            Memory::Shared(_) if self.launch.is_wave_code() => return Subject::Local,
             Memory::Shared(name) => Some(*name),
             Memory::Global(extent) => match &extent.origin {
                 Origin::Variable(name) | Origin::Managed(name) => Some(&**name),
@@ -251,6 +272,7 @@ impl<'r> Reporter<'r> {
                 bytes: Some(mapped.addresses.end - mapped.addresses.start),
                 offset: address - mapped.addresses.start,
             },
+            (_, Some(HEAP), _) => Subject::Heap,
             (_, Some(symbol), _) if is_room_for_locals(symbol) => Subject::Local,
             (_, Some(symbol), _) => Subject::called(demangled(symbol)),
             (_, _, Memory::Global(extent)) if extent.origin == Origin::Heap => Subject::Heap,

@@ -13,6 +13,7 @@ use super::block::Block;
 use super::code;
 use super::deliberate::Peer;
 use super::hash::Map;
+use super::statements::{Statement, Statements};
 use super::verdict::Found;
 use super::weak::LastWrites;
 use crate::location;
@@ -29,6 +30,8 @@ pub struct Launch {
     /// Whether clang has converted it from generic mode to SPMD.
     pub is_converted: bool,
     pub peer: Peer,
+    /// Only for wave code.
+    statements: Option<Arc<Statements>>,
     /// The number, within the program, of each function's first instruction.
     pub first_sites: Vec<u32>,
     /// The blocks of the earlier launches that do not happen before it, in rising order.
@@ -73,6 +76,19 @@ impl Launch {
         location::of_instruction(&self.program, function, instruction)
     }
 
+    #[inline(always)]
+    pub fn is_wave_code(&self) -> bool {
+        self.statements.is_some()
+    }
+
+    #[inline]
+    pub fn statement_at(&self, site: u32) -> Statement {
+        let statements = self.statements.as_ref();
+        statements.map_or(Statement::Unknown, |it| {
+            it.at(site, || self.location_of(site))
+        })
+    }
+
     /// Whether a block of another launch happens before this one.
     #[inline]
     pub fn follows(&self, block: u64) -> bool {
@@ -87,6 +103,8 @@ pub struct Timeline {
     launches: VecDeque<Arc<Launch>>,
     transfers: VecDeque<Transfer>,
     next_block: u64,
+    /// Of each program in wave code that has been launched.
+    statements: Vec<Arc<Statements>>,
 }
 
 impl Timeline {
@@ -95,6 +113,7 @@ impl Timeline {
             launches: VecDeque::new(),
             transfers: VecDeque::new(),
             next_block: 1,
+            statements: Vec::new(),
         }
     }
 
@@ -129,7 +148,10 @@ impl Timeline {
             sites = sites.saturating_add(function.lines.len() as u32);
             first
         });
+        let statements =
+            (launched.card.runs_wave_code).then(|| self.statements_of(launched.program));
         let launch = Arc::new(Launch {
+            statements,
             id: launched.id,
             operation,
             program: launched.program.clone(),
@@ -153,6 +175,16 @@ impl Timeline {
         });
         self.launches.push_back(launch.clone());
         launch
+    }
+
+    fn statements_of(&mut self, program: &Arc<Program>) -> Arc<Statements> {
+        let mut all = self.statements.iter();
+        let known = all.find(|it| Arc::ptr_eq(&it.program, program)).cloned();
+        known.unwrap_or_else(|| {
+            let new = Arc::new(Statements::new(program.clone()));
+            self.statements.push(new.clone());
+            new
+        })
     }
 
     pub fn end(&self, launch: &Launch) {
