@@ -11,7 +11,6 @@ use super::clocks::{Scoped, acquires};
 use super::kernel::Follower;
 use super::lock;
 use super::record::{self, Bytes, CHUNK, Kind, Record, Threads};
-use super::statements::Statement;
 use super::view::View;
 use super::weak::Accessor;
 
@@ -112,7 +111,7 @@ impl Follower<'_> {
         let is_wave_code = self.launch.is_wave_code();
         let is_volatile = event.access.order == Order::Volatile
             && (!is_wave_code
-                || self.launch.statement_at(self.number_of(&event.site)) == Statement::Volatile);
+                || self.launch.statement_at(self.number_of(&event.site)).is_volatile());
         let Block {
             volatile_loads,
             clocks,

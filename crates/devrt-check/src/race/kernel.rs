@@ -30,17 +30,10 @@ pub struct Follower<'r> {
     threads: usize,
     /// A warp has this many groups of threads.
     groups_per_warp: usize,
-    /// LLVM leaves the barriers out of a kernel whose blocks are at most one wave.
-    pub has_no_barriers: bool,
 }
 
 impl<'r> Follower<'r> {
     pub fn new(races: &'r Races, launch: Arc<Launch>, launched: &Launched) -> Self {
-        let most_threads = launched.program.functions[launched.kernel.0]
-            .bounds
-            .max_threads;
-        let fits_one_warp =
-            |sizes: [u32; 3]| sizes.iter().product::<u32>() <= launched.card.lanes();
         Self {
             races,
             block: Box::default(),
@@ -49,7 +42,6 @@ impl<'r> Follower<'r> {
             spare: None,
             threads: launched.launch.block.iter().product::<u32>() as usize,
             groups_per_warp: launched.card.lanes() as usize / GROUP,
-            has_no_barriers: most_threads.is_some_and(fits_one_warp),
             launch,
         }
     }

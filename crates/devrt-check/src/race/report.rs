@@ -18,9 +18,6 @@ use super::timeline::{Launch, Transfer};
 use super::verdict::Found;
 use super::{Races, assigned, code, lock, waves};
 
-/// The variable that our runtime cuts `malloc` blocks from, where the driver has no heap.
-const HEAP: &str = "__devrt_HEAP";
-
 /// Where a race lies.
 pub enum Memory<'m> {
     /// The name of a variable.
@@ -57,7 +54,7 @@ fn doing(launch: &Launch, record: Record, thread: usize) -> String {
         record.stamp.kind(),
     );
     let is_volatile = match launch.is_wave_code() {
-        true => launch.statement_at(record.stamp.site()) == Statement::Volatile,
+        true => launch.statement_at(record.stamp.site()).is_volatile(),
         false => launch.ask(record.stamp.site(), code::is_volatile),
     };
     let is_atomic = kind.is_atomic() && !is_volatile;
@@ -272,7 +269,6 @@ impl<'r> Reporter<'r> {
                 bytes: Some(mapped.addresses.end - mapped.addresses.start),
                 offset: address - mapped.addresses.start,
             },
-            (_, Some(HEAP), _) => Subject::Heap,
             (_, Some(symbol), _) if is_room_for_locals(symbol) => Subject::Local,
             (_, Some(symbol), _) => Subject::called(demangled(symbol)),
             (_, _, Memory::Global(extent)) if extent.origin == Origin::Heap => Subject::Heap,

@@ -17,8 +17,10 @@ use crate::sync::lock;
 pub enum Statement {
     /// Under `omp atomic`, or with an atomic function.
     Atomic,
-    /// It names a variable that is declared `volatile` or atomic.
+    /// It names a variable that is declared `volatile` or atomic, or chooses an atomic's scope.
     Volatile,
+    /// It changes such a variable by `++`, `+=` or the like.
+    VolatileUpdate,
     Assignment,
     /// The user's own code, which assigns to nothing.
     Expression,
@@ -28,12 +30,16 @@ pub enum Statement {
     Unknown,
 }
 
-const ATOMIC_FUNCTIONS: [&str; 9] = [
+impl Statement {
+    pub fn is_volatile(self) -> bool {
+        matches!(self, Self::Volatile | Self::VolatileUpdate)
+    }
+}
+
+const SCOPED_FUNCTIONS: [&str; 3] = ["__hip_atomic_", "__opencl_atomic_", "__scoped_atomic_"];
+const ATOMIC_FUNCTIONS: [&str; 6] = [
     "__atomic_",
     "__c11_atomic_",
-    "__hip_atomic_",
-    "__opencl_atomic_",
-    "__scoped_atomic_",
     "__sync_",
     "atomic_flag_",
     "atomic_load",
@@ -83,18 +89,27 @@ impl Statements {
         })
     }
 
+    /// Whether the directives that start at `place` end in a `parallel for`, with no code between.
+    pub fn is_parallel_loop(&self, place: &SourceLine) -> bool {
+        self.ask(place, |source| Some(source.is_parallel_loop(place.line))) == Some(true)
+    }
+
+    fn ask<T>(&self, place: &SourceLine, question: impl FnOnce(&Source) -> Option<T>) -> Option<T> {
+        let mut files = lock(&self.files);
+        let source = files.entry(place.file.clone()).or_insert_with(|| {
+            let first = SourceLine {
+                line: 1,
+                ..place.clone()
+            };
+            lines_from(&first).map(Source::new)
+        });
+        question(source.as_ref()?)
+    }
+
     /// `lines` are the instruction's own, and then those of the calls that it was inlined through.
     fn of_inlined(&self, lines: &[SourceLine]) -> Statement {
-        let mut files = lock(&self.files);
         let mut all = lines.iter().map(|place| {
-            let source = files.entry(place.file.clone()).or_insert_with(|| {
-                let first = SourceLine {
-                    line: 1,
-                    ..place.clone()
-                };
-                lines_from(&first).map(Source::new)
-            });
-            let statement = source.as_ref().and_then(|it| it.statement(place.line));
+            let statement = self.ask(place, |source| source.statement(place.line));
             statement.unwrap_or(Statement::Unknown)
         });
         let own = all.next().unwrap_or(Statement::Unknown);
@@ -138,12 +153,21 @@ impl Source {
             _ if has(&|word| ATOMIC_FUNCTIONS.iter().any(|it| word.starts_with(it))) => {
                 Statement::Atomic
             }
-            _ if has(&|word| self.volatile_names.contains(word)) => Statement::Volatile,
+            _ if has(&|word| self.volatile_names.contains(word) && updates(text, word)) => Statement::VolatileUpdate,
+            _ if has(&|word| self.volatile_names.contains(word) || SCOPED_FUNCTIONS.iter().any(|it| word.starts_with(it))) => Statement::Volatile,
             _ if is_worksharing || has(&calls_runtime) => Statement::Runtime,
             _ if !targets(text).is_empty() => Statement::Assignment,
             _ if has(&|word| !word.is_empty()) => Statement::Expression,
             _ => Statement::Runtime,
         })
+    }
+
+    fn is_parallel_loop(&self, line: u32) -> bool {
+        let first = (line as usize).saturating_sub(1);
+        let directives = (first..self.lines.len()).take_while(|&it| self.directive_through(it).is_some());
+        let names = directives.flat_map(|it| words(&self.lines[it]));
+        let names: Vec<_> = names.filter(|word| !word.is_empty()).collect();
+        names.windows(2).any(|pair| pair == ["parallel", "for"])
     }
 
     /// The first line of the directive that the line at `index` is, or goes on with.
@@ -153,6 +177,14 @@ impl Source {
         (first.starts_with('#') && first.contains("pragma") || first.contains("_Pragma"))
             .then_some(first)
     }
+}
+
+/// Whether the statement is nothing but an update of the variable `name`.
+fn updates(text: &str, name: &str) -> bool {
+    let operator = text.strip_prefix(name).map_or("", str::trim_start);
+    let before = text.strip_suffix(';').and_then(|it| it.strip_suffix(name));
+    ["++", "--", "+=", "-=", "*="].iter().any(|it| operator.starts_with(it))
+        || matches!(before, Some("++" | "--"))
 }
 
 /// Whether it makes each access to what it declares atomic, or as good as that.
@@ -185,6 +217,7 @@ mod tests {
             ("", Atomic),
             ("      found = 1;", Atomic),
             ("  state.ready = 1;", Volatile),
+            ("  other += 2;", VolatileUpdate),
             ("  __atomic_store_n(&done, 1, 0);", Atomic),
             ("  omp_unset_lock(&lock);", Runtime),
             ("}", Runtime),
@@ -194,5 +227,6 @@ mod tests {
             assert_eq!(source.statement(number), Some(expected), "{text}");
         }
         assert_eq!(source.statement(99), None);
+        assert!(source.is_parallel_loop(2) && !source.is_parallel_loop(7));
     }
 }

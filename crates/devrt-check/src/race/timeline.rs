@@ -30,6 +30,8 @@ pub struct Launch {
     /// Whether clang has converted it from generic mode to SPMD.
     pub is_converted: bool,
     pub peer: Peer,
+    /// Whether its blocks can have no more than one warp.
+    fits_one_warp: bool,
     /// Only for wave code.
     statements: Option<Arc<Statements>>,
     /// The number, within the program, of each function's first instruction.
@@ -87,6 +89,21 @@ impl Launch {
         statements.map_or(Statement::Unknown, |it| {
             it.at(site, || self.location_of(site))
         })
+    }
+
+    /// LLVM leaves no trace of a barrier in wave code whose blocks are one wave.
+    pub fn has_lost_barriers(&self) -> bool {
+        self.is_wave_code() && self.fits_one_warp
+    }
+
+    /// Whether the source shows that the user's statements have no barrier between them.
+    pub fn is_one_parallel_loop(&self) -> bool {
+        match (&self.statements, &self.operation.directive) {
+            (Some(statements), Some(Location::Source(lines))) => {
+                lines.first().is_some_and(|it| statements.is_parallel_loop(it))
+            }
+            _ => false,
+        }
     }
 
     /// Whether a block of another launch happens before this one.
@@ -150,7 +167,10 @@ impl Timeline {
         });
         let statements =
             (launched.card.runs_wave_code).then(|| self.statements_of(launched.program));
+        let most_threads = launched.program.functions[launched.kernel.0].bounds.max_threads;
+        let fits_one_warp = |sizes: [u32; 3]| sizes.into_iter().fold(1, u32::saturating_mul) <= launched.card.lanes();
         let launch = Arc::new(Launch {
+            fits_one_warp: most_threads.is_some_and(fits_one_warp),
             statements,
             id: launched.id,
             operation,

@@ -5,7 +5,8 @@
 //! wherever such an order may have been, it is taken to be, which can only hide a race:
 //!
 //! - Within a block, each atomic and each small access to shared memory releases and acquires, for
-//!   its whole wave ([`wave_clocks`](super::wave_clocks)).
+//!   its whole wave ([`wave_clocks`](super::wave_clocks)). The user's atomics in global memory are
+//!   the exception, and follow the next rule.
 //! - Between blocks, each atomic write releases all that its block has done. Only a fence acquires,
 //!   for its whole block: that shows, since it must empty a cache.
 //! - A plain access to global memory is atomic if its [`Statement`] suggests so.
@@ -63,15 +64,12 @@ impl Follower<'_> {
                 self.block.clocks.tick();
             }
         }
-        if self.has_no_barriers {
-            self.block.clocks.meet_in_wave(thread);
-        }
     }
 
     fn was_atomic(&self, event: &Accessed) -> bool {
         let statement = self.launch.statement_at(self.number_of(&event.site));
         if event.action == Action::Read {
-            return statement == Statement::Atomic;
+            return statement == Statement::Volatile;
         }
         let lanes = event.site.lanes;
         let is_of_runtime = || {
@@ -86,6 +84,8 @@ impl Follower<'_> {
         };
         match statement {
             Statement::Atomic | Statement::Volatile => true,
+            // Lanes that update one variable together lose all their updates but one.
+            Statement::VolatileUpdate => lanes.is_power_of_two() || !event.stores_one_value,
             Statement::Assignment => frees_lock(),
             Statement::Unknown if event.stores_one_value => true,
             _ => lanes.is_power_of_two() || frees_lock() || is_of_runtime(),
@@ -95,11 +95,15 @@ impl Follower<'_> {
     /// For an access that shows itself to be atomic. `is_public` if it may order other blocks.
     pub fn follow_atomic_in_wave(&mut self, event: &AccessedAtomically, is_public: bool) {
         let thread = event.site.first_thread as usize;
-        if event.action != Action::Write {
-            self.acquire(thread, event.address, is_public);
+        // Such an atomic has the system's scope, at which an acquire shows.
+        let shows_order = event.region == Region::Global
+            && self.launch.statement_at(self.number_of(&event.site)) == Statement::Atomic;
+        match event.action {
+            Action::Write => {}
+            _ if shows_order && is_public => self.note_read(event.address),
+            _ => self.acquire(thread, event.address, is_public),
         }
-        let writes = self.record_atomic(event);
-        if writes {
+        if self.record_atomic(event) {
             self.release(thread, event.address, is_public);
             self.block.clocks.tick();
         }
@@ -122,8 +126,13 @@ impl Follower<'_> {
     fn acquire(&mut self, thread: usize, address: u64, is_public: bool) {
         self.block.clocks.waves.acquire(thread, address);
         if is_public {
-            self.block.read_groups.insert(address % ADDRESS_GROUPS, ());
+            self.note_read(address);
         }
+    }
+
+    /// The next fence acquires what was released there, by this block too.
+    fn note_read(&mut self, address: u64) {
+        self.block.read_groups.insert(address % ADDRESS_GROUPS, ());
     }
 
     pub fn fence_in_wave(&mut self, site: &Site, order: Order, scope: Scope) {
@@ -161,7 +170,7 @@ impl Side {
     }
 
     fn is_users_atomic(&self) -> bool {
-        matches!(self.statement, Statement::Atomic | Statement::Volatile)
+        self.statement == Statement::Atomic || self.statement.is_volatile()
     }
 
     fn is_users_plain(&self) -> bool {
@@ -182,12 +191,25 @@ fn access_at(launch: &Launch, record: Record) -> Option<Access> {
 /// `scatters` if the lanes of one store put different values at one address, as no runtime's do.
 pub fn is_in_doubt(launch: &Launch, race: &Race, is_shared: bool, scatters: bool) -> bool {
     let [a, b] = race.records.map(|it| Side::of(launch, it, is_shared));
+    let is_lost_update = |side: &Side, record: Record| side.is_atomic && record.stamp.kind() == Kind::Write;
+    if race.is_within_one_access() && a.statement == Statement::VolatileUpdate || is_lost_update(&b, race.records[1]) {
+        return false;
+    }
     if scatters {
         return a.is_users_atomic();
     }
-    // Shared memory has no names by which to know the runtime's deliberate races.
+    let [old, new] = race.records.map(|it| it.stamp.block());
     let is_users = |it: &Side| it.is_users_plain() || it.is_users_atomic();
-    if is_shared && !(is_users(&a) && is_users(&b)) {
+    let are_users = is_users(&a) && is_users(&b);
+    if launch.has_lost_barriers()
+        && old == new
+        && !race.is_within_one_access()
+        && !(are_users && launch.is_one_parallel_loop())
+    {
+        return true;
+    }
+    // Shared memory has no names by which to know the runtime's deliberate races.
+    if is_shared && !are_users {
         return true;
     }
     // The runtime's atomics are on its own words, whatever line the other access has been given.

@@ -78,7 +78,7 @@ impl<'a> PrintedOperand<'a> {
             sext: unwrap("sext(", ")"),
             neg: unwrap("neg(", ")") || !is_number && unwrap("-", ""),
             abs: unwrap("|", "|"),
-            is_high: !unwrap("", ".l") && unwrap("", ".h"),
+            is_high: !unwrap("lit(", ")") && !unwrap("", ".l") && unwrap("", ".h"),
             core,
         }
     }
