@@ -87,8 +87,9 @@ static int last_team_sums(void) {
 
 static int messages(void) {
   int letter = 0, is_sent = 0, reply = 0, is_answered = 0, result = 0;
-#pragma omp target parallel num_threads(THREADS) map(to : letter, is_sent, reply, is_answered) \
-    map(from : result)
+  // The two threads are in different waves, since lanes of one cannot wait for each other on AMD.
+#pragma omp target parallel num_threads(2 * THREADS) map(from : result) \
+    map(to : letter, is_sent, reply, is_answered)
   {
     int seen = 0;
     if (omp_get_thread_num() == 0) {
@@ -100,7 +101,7 @@ static int messages(void) {
         seen = is_answered;
       }
       result = reply;
-    } else if (omp_get_thread_num() == THREADS - 1) {
+    } else if (omp_get_thread_num() == 2 * THREADS - 1) {
       while (!seen) {
 #pragma omp atomic read acquire
         seen = is_sent;

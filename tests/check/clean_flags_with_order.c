@@ -1,4 +1,5 @@
 // Each way to publish a value through a flag, within a team and between teams, also along a chain.
+// vendor: nvidia
 // seed: none 1 2 3
 // flags: -fopenmp-version=52
 #include <omp.h>

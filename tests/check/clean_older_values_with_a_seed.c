@@ -1,5 +1,6 @@
 // With a seed, a reader that has seen a relaxed flag may still load the older value of what was
 // stored before it. With flushes it never does, and it never goes back to an older value.
+// vendor: nvidia
 // seed: 1 2 3
 #include <omp.h>
 enum { TRIALS = 40 };

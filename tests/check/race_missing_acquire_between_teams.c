@@ -1,4 +1,5 @@
 // The writer flushes, but the reader in another team does not.
+// vendor: nvidia
 #include <omp.h>
 int main(void) {
   int value = 0, ready = 0, seen = 0;

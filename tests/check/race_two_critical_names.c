@@ -2,8 +2,8 @@
 #include <omp.h>
 int main(void) {
   int total = 0;
-#pragma omp target parallel num_threads(64) map(total)
-  if (omp_get_thread_num() < 32) {
+#pragma omp target parallel num_threads(128) map(total)
+  if (omp_get_thread_num() < 64) {
 #pragma omp critical(first)
     total += 1;
   } else {

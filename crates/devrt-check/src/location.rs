@@ -34,5 +34,8 @@ pub fn of_instruction(program: &Program, function: FunctionId, instruction: u32)
     }
     let line = function.lines.get(instruction as usize).unwrap_or(&0);
     let (listing, name) = (program.dialect.listing, demangled(&function.name));
-    Location::Unknown(format!("{listing} line {line}, in {name}"))
+    Location::Unknown(match program.dialect.has_addresses {
+        true => format!("{listing} address {line:#x}, in {name}"),
+        false => format!("{listing} line {line}, in {name}"),
+    })
 }

@@ -18,6 +18,7 @@ impl Lowering<'_> {
     ) -> Option<()> {
         let (base, mut access) = self.aim(memory, if ty.ends_with("64") { 8 } else { 4 })?;
         access.signed = ty.starts_with('i');
+        access.overhanging = self.listing.widened_words(self.index).unwrap_or(0) as u8;
         let update = self.update(operation, ty, access.space)?;
         let mut operands = Vec::from_iter(instruction.sources.iter().map(|it| self.read_whole(it)));
         if operation == "cmpswap" {

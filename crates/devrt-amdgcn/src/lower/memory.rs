@@ -67,12 +67,11 @@ impl Lowering<'_> {
             false => self.code.temporary(),
         };
         let outputs: SmallVec<[Register; 8]> = (0..count).map(output).collect();
+        let mut widened = self.listing.widened_words(self.index).unwrap_or(0);
         for outputs in outputs.chunks(ELEMENTS) {
             access.elements = outputs.len() as u8;
-            if is_scalar {
-                // The scalar unit loads only whole words, so LLVM widens what is shorter.
-                access.overhanging = u8::MAX >> (ELEMENTS - outputs.len());
-            }
+            access.overhanging = widened as u8;
+            widened >>= ELEMENTS;
             self.code.push(Kind::Load(access), &[base], outputs);
             access.offset = access.offset.wrapping_add(access.bytes());
             access.is_implicit = true;

@@ -31,6 +31,7 @@ mod symbols;
 mod values;
 mod variables;
 mod vector;
+mod widening;
 
 use function::Lowering;
 pub use program::{Lowered, lower};

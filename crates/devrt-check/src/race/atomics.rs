@@ -111,7 +111,10 @@ impl Follower<'_> {
         let is_wave_code = self.launch.is_wave_code();
         let is_volatile = event.access.order == Order::Volatile
             && (!is_wave_code
-                || self.launch.statement_at(self.number_of(&event.site)).is_volatile());
+                || self
+                    .launch
+                    .statement_at(self.number_of(&event.site))
+                    .is_volatile());
         let Block {
             volatile_loads,
             clocks,

@@ -48,6 +48,7 @@ use std::sync::{Arc, Mutex};
 use devrt_emulator::observe::{Copied, Launched};
 use devrt_emulator::{Extent, KernelObserver, MemoryKind, Observer};
 
+pub use self::code::is_first_guess;
 use self::hash::Map;
 use self::kernel::Follower;
 use self::record::{BLOCKS, CHUNK, SITES};

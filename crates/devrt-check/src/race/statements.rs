@@ -153,8 +153,16 @@ impl Source {
             _ if has(&|word| ATOMIC_FUNCTIONS.iter().any(|it| word.starts_with(it))) => {
                 Statement::Atomic
             }
-            _ if has(&|word| self.volatile_names.contains(word) && updates(text, word)) => Statement::VolatileUpdate,
-            _ if has(&|word| self.volatile_names.contains(word) || SCOPED_FUNCTIONS.iter().any(|it| word.starts_with(it))) => Statement::Volatile,
+            _ if has(&|word| self.volatile_names.contains(word) && updates(text, word)) => {
+                Statement::VolatileUpdate
+            }
+            _ if has(&|word| {
+                self.volatile_names.contains(word)
+                    || SCOPED_FUNCTIONS.iter().any(|it| word.starts_with(it))
+            }) =>
+            {
+                Statement::Volatile
+            }
             _ if is_worksharing || has(&calls_runtime) => Statement::Runtime,
             _ if !targets(text).is_empty() => Statement::Assignment,
             _ if has(&|word| !word.is_empty()) => Statement::Expression,
@@ -164,7 +172,8 @@ impl Source {
 
     fn is_parallel_loop(&self, line: u32) -> bool {
         let first = (line as usize).saturating_sub(1);
-        let directives = (first..self.lines.len()).take_while(|&it| self.directive_through(it).is_some());
+        let directives =
+            (first..self.lines.len()).take_while(|&it| self.directive_through(it).is_some());
         let names = directives.flat_map(|it| words(&self.lines[it]));
         let names: Vec<_> = names.filter(|word| !word.is_empty()).collect();
         names.windows(2).any(|pair| pair == ["parallel", "for"])
@@ -183,7 +192,9 @@ impl Source {
 fn updates(text: &str, name: &str) -> bool {
     let operator = text.strip_prefix(name).map_or("", str::trim_start);
     let before = text.strip_suffix(';').and_then(|it| it.strip_suffix(name));
-    ["++", "--", "+=", "-=", "*="].iter().any(|it| operator.starts_with(it))
+    ["++", "--", "+=", "-=", "*="]
+        .iter()
+        .any(|it| operator.starts_with(it))
         || matches!(before, Some("++" | "--"))
 }
 

@@ -99,9 +99,9 @@ impl Launch {
     /// Whether the source shows that the user's statements have no barrier between them.
     pub fn is_one_parallel_loop(&self) -> bool {
         match (&self.statements, &self.operation.directive) {
-            (Some(statements), Some(Location::Source(lines))) => {
-                lines.first().is_some_and(|it| statements.is_parallel_loop(it))
-            }
+            (Some(statements), Some(Location::Source(lines))) => lines
+                .first()
+                .is_some_and(|it| statements.is_parallel_loop(it)),
             _ => false,
         }
     }
@@ -167,8 +167,12 @@ impl Timeline {
         });
         let statements =
             (launched.card.runs_wave_code).then(|| self.statements_of(launched.program));
-        let most_threads = launched.program.functions[launched.kernel.0].bounds.max_threads;
-        let fits_one_warp = |sizes: [u32; 3]| sizes.into_iter().fold(1, u32::saturating_mul) <= launched.card.lanes();
+        let most_threads = launched.program.functions[launched.kernel.0]
+            .bounds
+            .max_threads;
+        let fits_one_warp = |sizes: [u32; 3]| {
+            sizes.into_iter().fold(1, u32::saturating_mul) <= launched.card.lanes()
+        };
         let launch = Arc::new(Launch {
             fits_one_warp: most_threads.is_some_and(fits_one_warp),
             statements,

@@ -191,8 +191,11 @@ fn access_at(launch: &Launch, record: Record) -> Option<Access> {
 /// `scatters` if the lanes of one store put different values at one address, as no runtime's do.
 pub fn is_in_doubt(launch: &Launch, race: &Race, is_shared: bool, scatters: bool) -> bool {
     let [a, b] = race.records.map(|it| Side::of(launch, it, is_shared));
-    let is_lost_update = |side: &Side, record: Record| side.is_atomic && record.stamp.kind() == Kind::Write;
-    if race.is_within_one_access() && a.statement == Statement::VolatileUpdate || is_lost_update(&b, race.records[1]) {
+    let is_lost_update =
+        |side: &Side, record: Record| side.is_atomic && record.stamp.kind() == Kind::Write;
+    if race.is_within_one_access() && a.statement == Statement::VolatileUpdate
+        || is_lost_update(&b, race.records[1])
+    {
         return false;
     }
     if scatters {

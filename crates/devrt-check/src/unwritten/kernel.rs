@@ -1,6 +1,6 @@
 //! Tags the reads of one host thread's blocks, and counts their uses.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use devrt_emulator::observe::{Site, Totals};
@@ -13,6 +13,7 @@ use super::Unwritten;
 use super::reads::{Object, Read};
 use super::wording::{self, Usage};
 use crate::location;
+use crate::race::is_first_guess;
 
 /// A bare kernel never sets these, and clang asks our runtime for a thread number before `critical`.
 /// At `-O0` the runtime then branches on them, but nothing looks at the number.
@@ -29,6 +30,8 @@ pub struct Watcher<'w> {
     tags: BTreeMap<(FunctionId, u32, u64), Tag>,
     /// By the number of its tag: the first use of a read, and how many there have been.
     uses: BTreeMap<u32, (Site, Use, u64)>,
+    /// The tags of reads by a loop round a compare-and-swap, in wave code.
+    guesses: BTreeSet<u32>,
 }
 
 impl<'w> Watcher<'w> {
@@ -38,6 +41,7 @@ impl<'w> Watcher<'w> {
             program,
             tags: BTreeMap::new(),
             uses: BTreeMap::new(),
+            guesses: BTreeSet::new(),
         }
     }
 
@@ -84,11 +88,20 @@ impl KernelObserver for Watcher<'_> {
             };
             let tag = self.checker.reads().tag(read);
             self.tags.insert(key, tag);
+            let body = self.program.functions[site.function.0].body.as_ref();
+            if body.is_ok_and(|body| body.file.is_some() && is_first_guess(body, site.instruction))
+            {
+                self.guesses.insert(tag.0);
+            }
             Some(tag)
         })
     }
 
     fn used_unwritten(&mut self, site: &Site, tag: Tag, how: Use) {
+        // An atomic on part of a word tests whether the rest has changed, whatever that holds.
+        if how == Use::Branch && self.guesses.contains(&tag.0) {
+            return;
+        }
         let (.., count) = self.uses.entry(tag.0).or_insert((*site, how, 0));
         *count += u64::from(site.lanes.count_ones());
     }

@@ -1,8 +1,9 @@
 //! Runs each program of `tests/check` under `devrt run --check`, and compares what is found with
 //! its `// finding:` comments, which `devrt_testkit::findings` describes.
 //!
-//! Plain `cargo test` builds each program in one configuration. With a filter, each is built by
-//! clang 22 at every level. `DEVRT_CONFIGS=all` or `DEVRT_CONFIGS=19-O2,no-plugin` chooses others.
+//! Plain `cargo test` builds each program in one configuration, and some in a second for AMD. With a
+//! filter, each is built by clang 22 at every level, for one card of each vendor.
+//! `DEVRT_CONFIGS=all` or `DEVRT_CONFIGS=19-O2,no-plugin` chooses others.
 //!
 //! A header may have the lines of `devrt_testkit::programs` that say how to build and run, and these:
 //!
@@ -22,7 +23,7 @@ use devrt_testkit::findings::Stated;
 use devrt_testkit::offload::Clang::{V19, V22};
 use devrt_testkit::offload::Optimisation::{Lto, O0, O2};
 use devrt_testkit::offload::Runtime::{Ours, OursWithoutPlugin, Upstream};
-use devrt_testkit::offload::{Clang, Config, Failure, Runtime, Workshop};
+use devrt_testkit::offload::{AMD, Clang, Config, Failure, Runtime, Workshop};
 use devrt_testkit::programs::Program;
 use devrt_testkit::scope::Scope;
 use libtest_mimic::{Arguments, Trial};
@@ -68,8 +69,16 @@ fn chosen(program: &Program, scope: &Scope, is_filtered: bool) -> Vec<Config> {
             let level = format!("{:?}", config.optimisation);
             (levels.as_ref()).is_none_or(|levels| levels.contains(&level.as_str()))
         };
+        let on_each_card = |config: Config| {
+            // There, clang 19's AMD back end crashes on many programs.
+            let has_amd = (config.clang, config.optimisation) != (V19, O0);
+            let amd = AMD.into_iter().filter(move |_| has_amd);
+            std::iter::once(config).chain(amd.map(move |card| config.arch(card)))
+        };
         let all = toolchains.iter().flat_map(at_each_level).filter(has_level);
-        all.filter_map(|config| program.adapt(config)).collect()
+        all.flat_map(on_each_card)
+            .filter_map(|config| program.adapt(config))
+            .collect()
     };
     let toolchains: &[_] = if header(program, "runtime: upstream").is_some() {
         &[(V19, Upstream)]
@@ -85,10 +94,14 @@ fn chosen(program: &Program, scope: &Scope, is_filtered: bool) -> Vec<Config> {
         usual.retain(|config| scope.includes(*config));
     } else if is_filtered {
         usual.retain(|config| (config.clang, config.runtime) == (first.clang, first.runtime));
+        usual.retain(|config| !AMD[1..].contains(&config.arch));
     } else {
         // The name alone chooses, so a new program changes nothing for the others.
-        let number = blake3::hash(program.name.as_bytes()).as_bytes()[0];
-        usual = vec![usual[usize::from(number) % usual.len()]];
+        let [number, share, ..] = *blake3::hash(program.name.as_bytes()).as_bytes();
+        let (amd, nvidia): (Vec<_>, Vec<_>) = usual.into_iter().partition(|it| it.is_amd());
+        let one_of = |all: &[Config]| Some(all[usize::from(number).checked_rem(all.len())?]);
+        let on_amd = one_of(&amd).filter(|_| nvidia.is_empty() || share % 4 == 0);
+        usual = one_of(&nvidia).into_iter().chain(on_amd).collect();
     }
     usual
 }
