@@ -79,18 +79,18 @@ impl<'b> Values<'b> {
 
     /// The result of an op that has one output, and is no access.
     pub fn result(&mut self, kind: &Kind, inputs: &[Value]) -> Value {
-        use Operation::{Extend, JoinWords, ShiftRight};
+        use Operation::{And, Extend, JoinWords, Select, ShiftRight};
         let op = Op::new(kind.clone(), inputs, &[], 0);
         if let Some(known) = fold(self.body, &op) {
             return known;
         }
-        let count = inputs.get(1).and_then(|&count| self.body.bits(count));
+        let second = inputs.get(1).and_then(|&input| self.body.bits(input));
         let origin = match (kind, inputs) {
             (Kind::Compute(JoinWords), &[low, high]) => return self.join(low, high),
-            (Kind::Compute(ShiftRight(Integer::U64)), &[a, _]) if count == Some(32) => {
+            (Kind::Compute(ShiftRight(Integer::U64)), &[a, _]) if second == Some(32) => {
                 Origin::High(a)
             }
-            (Kind::Compute(ShiftRight(Integer::S32)), &[a, _]) if count == Some(31) => {
+            (Kind::Compute(ShiftRight(Integer::S32)), &[a, _]) if second == Some(31) => {
                 Origin::Sign(self.word(a))
             }
             (&Kind::Compute(Extend(int)), &[a]) if int.width() == 32 => {
@@ -98,10 +98,19 @@ impl<'b> Values<'b> {
             }
             (Kind::Lanes(Lanes::Ballot), &[predicate]) => Origin::Ballot(predicate),
             (Kind::Lanes(Lanes::OwnBit), &[mask])
-                if let ballot @ Origin::Ballot(predicate) = self.origin(mask)
-                    && self.results.get(&ballot) == Some(&mask) =>
+                if let Origin::Ballot(predicate) = self.current_origin(mask) =>
             {
                 return predicate;
+            }
+            (Kind::Compute(And), &[a, b]) => match [a, b].map(|it| self.current_origin(it)) {
+                [Origin::Ballot(_), Origin::ActiveLanes] => return a,
+                [Origin::ActiveLanes, Origin::Ballot(_)] => return b,
+                _ => return self.add(op.kind, inputs),
+            },
+            (Kind::Compute(Select), &[a, _, choice])
+                if (self.body.bits(a), second) == (Some(u64::MAX), Some(0)) =>
+            {
+                return choice;
             }
             (Kind::Query(Query::ActiveLanes), _) => Origin::ActiveLanes,
             _ => return self.add(op.kind, inputs),
@@ -122,6 +131,15 @@ impl<'b> Values<'b> {
 
     fn origin(&self, value: Value) -> Origin {
         (value.register_index()).map_or(Origin::Other, |index| self.origins[index])
+    }
+
+    /// The same, if the active lanes have not changed since.
+    fn current_origin(&self, value: Value) -> Origin {
+        let origin = self.origin(value);
+        match self.results.get(&origin) == Some(&value) {
+            true => origin,
+            false => Origin::Other,
+        }
     }
 
     /// The earliest value that has the same low word.
