@@ -28,6 +28,7 @@ mod scalar;
 mod start;
 mod state;
 mod symbols;
+mod unnamed;
 mod values;
 mod variables;
 mod vector;

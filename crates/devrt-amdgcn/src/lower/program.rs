@@ -10,6 +10,7 @@ use super::function::lower_body;
 use super::listing::Listing;
 use super::state::{mode_bits, mode_bits_set_by};
 use super::symbols::{Named, Symbols};
+use super::unnamed;
 use super::variables::variables;
 use crate::decode::{Architecture, Decoder};
 
@@ -41,7 +42,8 @@ pub struct Object {
 }
 
 pub fn lower(image: &CodeObject) -> Result<Lowered, Error> {
-    let (decoder, symbols) = (decoder_for(image)?, Symbols::of(image));
+    let decoder = decoder_for(image)?;
+    let symbols = Symbols::of(image, &unnamed::starts(image, decoder));
     let code_of = |function: &Named| image.bytes(function.addresses.clone()).unwrap_or_default();
     let descriptors = || image.kernels.iter().map(|kernel| &kernel.descriptor);
     let mut modes = descriptors().map(|it| mode_bits(it.float_mode));

@@ -29,11 +29,12 @@ pub struct Named {
 }
 
 impl Symbols {
-    pub fn of(object: &CodeObject) -> Self {
+    /// `unnamed` are the starts of the functions that have no symbol.
+    pub fn of(object: &CodeObject, unnamed: &[u64]) -> Self {
         let (mut functions, mut variables) = (Vec::new(), Vec::new());
         for section in object.sections.iter().filter(|it| !it.is_for_loader) {
             match section.is_code {
-                true => functions.extend(functions_in(object, section)),
+                true => functions.extend(functions_in(object, section, unnamed)),
                 false => variables.extend(variables_in(object, section)),
             }
         }
@@ -112,21 +113,26 @@ fn named_in<'o>(
         .collect()
 }
 
-fn functions_in(object: &CodeObject, section: &Section) -> Vec<Named> {
+fn functions_in(object: &CodeObject, section: &Section, unnamed: &[u64]) -> Vec<Named> {
     // A kernel goes by its own name, and has a function even if it has no symbol.
     let kernels = object.kernels.iter();
     let kernels = kernels.filter(|it| section.addresses.contains(&it.entry));
     let mut starts = Vec::from_iter(kernels.map(|it| (&*it.metadata.name, it.entry, 0)));
     starts.extend(named_in(object, section, SymbolKind::Function));
+    let unnamed = unnamed.iter().filter(|it| section.addresses.contains(it));
+    starts.extend(unnamed.map(|&start| ("", start, 0)));
     starts.sort_by_key(|&(_, start, _)| start);
     starts.dedup_by(|later, first| {
         let is_same = later.1 == first.1;
-        first.2 = if is_same { later.2 } else { first.2 };
+        first.2 = first.2.max(if is_same { later.2 } else { 0 });
         is_same
     });
     let limits = starts.iter().skip(1).map(|next| next.1);
     let function = |(&(name, start, size), limit): (&(&str, u64, u64), u64)| Named {
-        name: name.to_owned(),
+        name: match name {
+            "" => place_in(section, start),
+            _ => name.to_owned(),
+        },
         addresses: start..if size == 0 {
             limit
         } else {
@@ -142,11 +148,7 @@ fn variables_in(object: &CodeObject, section: &Section) -> Vec<Named> {
     let mut variables = Vec::<Named>::new();
     let mut covered = section.addresses.start;
     let gap = |addresses: Range<u64>| {
-        let name = format!(
-            "{}+{:#x}",
-            section.name,
-            addresses.start - section.addresses.start
-        );
+        let name = place_in(section, addresses.start);
         (!addresses.is_empty()).then_some(Named { name, addresses })
     };
     for (name, start, size) in named_in(object, section, SymbolKind::Variable) {
@@ -166,4 +168,9 @@ fn variables_in(object: &CodeObject, section: &Section) -> Vec<Named> {
     }
     variables.extend(gap(covered..section.addresses.end));
     variables
+}
+
+/// The name of something that has no symbol.
+fn place_in(section: &Section, address: u64) -> String {
+    format!("{}+{:#x}", section.name, address - section.addresses.start)
 }

@@ -100,8 +100,11 @@ kernel preloads, 2
 function triple
     s_mul_i32 s20, s20, 3
     s_setpc_b64 s[30:31]
+.size triple, . - triple
 
-function add_one_and_triple
+// A private function has no symbol.
+.Ladd_one_and_triple:
+    s_waitcnt 0
     s_add_u32 s20, s20, 1
     address triple
     s_setpc_b64 s[16:17]
@@ -118,7 +121,7 @@ function count_down
 
 kernel calls
     s_mov_b32 s20, 1
-    address add_one_and_triple
+    address .Ladd_one_and_triple
     s_swappc_b64 s[30:31], s[16:17]
     put 0, s20
     address .Lpointer_to_triple
