@@ -2,7 +2,11 @@
 // keeps the kernel generic: the team's other threads wait for regions, and do not run that code.
 #include "bench.h"
 
-enum { THREADS = 96, STEPS = 64 };
+// The team is of whole warps, since LLVM's runtime would round it down and get a wrong result.
+#ifndef WARP
+#define WARP 32
+#endif
+enum { THREADS = (96 + WARP - 1) / WARP * WARP, STEPS = 64 };
 
 static double gentle(int team) { return team % 2 + 1; }
 static double steep(int team) { return team % 8 + 1; }

@@ -1,5 +1,4 @@
 // Atomics of each form lose no update, and a flush or an ordering clause publishes a message.
-// not-in-lockstep: without the plugin, clang cannot compile a releasing write before sm_70
 #include "check.h"
 
 enum { THREADS = 70 };

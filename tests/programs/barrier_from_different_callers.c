@@ -1,5 +1,4 @@
 // Threads of one warp may reach a barrier along different paths.
-// not-in-lockstep: lanes of one warp wait at a barrier in two places
 // upstream: in SPMD mode, threads outside a smaller team run on and are counted at its barriers
 // upstream-fails: O0,O2,Lto aligned barrier needs the whole warp
 #include "check.h"

@@ -189,6 +189,15 @@ impl<'m> Value<'m> {
         )
     }
 
+    /// The elements of a constant array or structure. Any other value has none.
+    pub fn elements(self) -> Vec<Self> {
+        // SAFETY: it is a constant. Beyond the last element, and for a scalar, LLVM gives null.
+        let element = |index| non_null(unsafe { ffi::LLVMGetAggregateElement(self.raw, index) });
+        let has_elements = self.is_constant() && self.kind().part(0).is_some();
+        let all = (0..).take_while(|_| has_elements).map_while(element);
+        Vec::from_iter(all.map(|raw| self.module.value(raw)))
+    }
+
     /// This constant structure, with one field replaced.
     pub fn with_field(self, index: usize, constant: Self) -> Self {
         let mut fields = self.fields();

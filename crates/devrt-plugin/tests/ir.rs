@@ -2,6 +2,7 @@
 //!
 //! A file holds its expected output as FileCheck lines. They are matched against clang's remarks
 //! and errors, followed by the module. A file whose first line ends in `(fails)` must not compile.
+//! Warnings are shown only for one whose first line ends in `(warns)`.
 //!
 //! The rewrites match whole kernels, so their files are C. Those are compiled at `-O1` for both
 //! vendors.
@@ -40,15 +41,14 @@ fn main() -> ExitCode {
 
 fn check(file: &Path, clang: Clang, plugin: &Path) -> Result<(), Failed> {
     let text = fs::read_to_string(file)?;
-    let must_fail = text
-        .lines()
-        .next()
-        .is_some_and(|line| line.ends_with("(fails)"));
+    let title = text.lines().next().unwrap_or_default();
+    let must_fail = title.ends_with("(fails)");
     for target in targets(file, &text)? {
         let mut compile = Command::new(clang.program());
         compile
             .args(target)
-            .args(["-nogpulib", "-w", "-Rpass=devrt"]);
+            .args(["-nogpulib", "-Rpass=devrt"])
+            .args((!title.ends_with("(warns)")).then_some("-w"));
         compile.args(["-fno-discard-value-names", "-S", "-emit-llvm", "-o-"]);
         compile.arg(joined("-fpass-plugin=", plugin)).arg(file);
         judge(file, compile.output()?, must_fail)?;

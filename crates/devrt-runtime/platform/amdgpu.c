@@ -3,27 +3,26 @@
 
 #define XYZ(name, dim) ((dim) == 0 ? name##_x() : (dim) == 1 ? name##_y() : name##_z())
 
-// The start of a kernel's implicit arguments, from code object version 5 on.
-struct implicit_arguments {
-  u32 grid_size[3];
-  unsigned short block_size[3];
-};
-#define IMPLICIT \
-  ((const __attribute__((address_space(4))) struct implicit_arguments *)__builtin_amdgcn_implicitarg_ptr())
+// The start of a kernel's implicit arguments, from code object version 5 on: the grid's three sizes,
+// and then the block's in 16 bits each. A kernel that needs both of its usual two loads them at once.
+typedef u32 first_words __attribute__((vector_size(16), aligned(4)));
+#define IMPLICIT(type) ((const __attribute__((address_space(4))) type *)__builtin_amdgcn_implicitarg_ptr())
 
 // The builtins for these would tie the library to one wave width or one generation.
 u64 intrinsic_ballot(_Bool) __asm__("llvm.amdgcn.ballot.i64");
 u32 intrinsic_permute(u32 byte_offset, u32 value) __asm__("llvm.amdgcn.ds.bpermute");
 u64 intrinsic_dispatch_id(void) __asm__("llvm.amdgcn.dispatch.id");
 
+PRIMITIVE static first_words first_implicit_words(void) { return *IMPLICIT(first_words); }
+
 PRIMITIVE u32 gpu_thread_id(u32 dim) { return XYZ(__builtin_amdgcn_workitem_id, dim); }
 PRIMITIVE u32 gpu_block_size(u32 dim) {
-  u32 size = IMPLICIT->block_size[dim];
+  u32 size = dim == 0 ? first_implicit_words()[3] & 0xffff : IMPLICIT(unsigned short)[6 + dim];
   __builtin_assume(size - 1 < 1024);
   return size;
 }
 PRIMITIVE u32 gpu_block_id(u32 dim) { return XYZ(__builtin_amdgcn_workgroup_id, dim); }
-PRIMITIVE u32 gpu_grid_size(u32 dim) { return IMPLICIT->grid_size[dim]; }
+PRIMITIVE u32 gpu_grid_size(u32 dim) { return dim == 0 ? first_implicit_words()[0] : IMPLICIT(u32)[dim]; }
 // Dispatch ids count per queue, so the packet's address tells queues apart.
 PRIMITIVE u64 gpu_launch_id(void) {
   return ((u64)__builtin_amdgcn_dispatch_ptr() << 26 ^ intrinsic_dispatch_id()) & ~0ull >> 1;

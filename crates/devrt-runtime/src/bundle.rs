@@ -5,13 +5,14 @@ pub const HOST_IR: &str = include_str!(concat!(env!("OUT_DIR"), "/runtime.ll"));
 
 /// The C layer, by file name. `nvptx.c` or `amdgpu.c` defines the `gpu_*` functions that
 /// [`HOST_IR`] calls, given `DEVRT_DEBUG` and `DEVRT_WHOLE_PROGRAM` as 0 or 1.
-pub const PLATFORM_FILES: [(&str, &str); 6] = [
+pub const PLATFORM_FILES: [(&str, &str); 7] = [
     ("platform.h", include_str!("../platform/platform.h")),
     ("nvptx.c", include_str!("../platform/nvptx.c")),
     ("amdgpu.c", include_str!("../platform/amdgpu.c")),
     ("gfx7.c", include_str!("../platform/gfx7.c")),
     ("variadic.c", include_str!("../platform/variadic.c")),
     ("host_call.c", include_str!("../platform/host_call.c")),
+    ("aligned_barrier.c", include_str!("../platform/aligned_barrier.c")),
 ];
 
 /// The structures that the runtime reads, as a version of clang must emit them.

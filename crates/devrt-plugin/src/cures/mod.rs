@@ -5,6 +5,8 @@ mod argument_memory;
 mod atomic_order;
 mod combined_lastprivate;
 mod constructor_kernels;
+mod divergent_barriers;
+mod false_norecurse;
 mod global_privates;
 mod guarded_writes;
 pub mod launch_bounds;
@@ -40,6 +42,8 @@ pub fn before_rewriting(module: &Module) -> Result<(), Vec<String>> {
     combined_lastprivate::cure(module);
     // This takes in the locals that the cures above have made.
     shared_locals::cure(module);
+    divergent_barriers::cure(module);
+    false_norecurse::cure(module);
     if refusals.is_empty() {
         Ok(())
     } else {

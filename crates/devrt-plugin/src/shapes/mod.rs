@@ -4,6 +4,7 @@
 pub mod address;
 pub mod call_graph;
 pub mod escape;
+pub mod flow;
 pub mod kernel;
 pub mod loops;
 pub mod reduction;

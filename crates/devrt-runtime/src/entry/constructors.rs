@@ -1,8 +1,8 @@
 //! What runs before a program's own constructors and destructors.
 
-use crate::constructors;
 use crate::gpu::{Gpu, gpu_run_constructors, gpu_run_destructors};
 use crate::role::Role;
+use crate::{constructors, optimiser};
 
 /// The host library takes the priority from the name's end. It looks for such names only in a
 /// program that has constructors, so this costs others no launch.
@@ -16,13 +16,15 @@ extern "C" fn start() {
 
 /// The bodies of the two kernels that the plugin writes for AMD.
 #[unsafe(export_name = "__devrt_run_constructors$amdgpu")]
-extern "C" fn run_constructors() {
+extern "C" fn run_constructors() -> u32 {
     Role::MAIN.take::<Gpu>();
     gpu_run_constructors();
+    optimiser::unknown_zero::<Gpu>()
 }
 
 #[unsafe(export_name = "__devrt_run_destructors$amdgpu")]
-extern "C" fn run_destructors() {
+extern "C" fn run_destructors() -> u32 {
     Role::MAIN.take::<Gpu>();
     gpu_run_destructors();
+    optimiser::unknown_zero::<Gpu>()
 }

@@ -108,14 +108,6 @@ export! {
     }
 }
 
-/// AMD's barrier is three instructions, so only a call can say that it is an aligned one.
-#[inline(never)]
-#[unsafe(export_name = "__kmpc_devrt_aligned_barrier$amdgpu")]
-#[unsafe(link_section = "assume=ompx_aligned_barrier")]
-extern "C" fn aligned_barrier() {
-    Gpu::block_barrier();
-}
-
 /// The workers' loop, which the OpenMPOpt pass may replace by one of its own.
 fn serve() {
     let thread = __kmpc_get_hardware_thread_id_in_block();

@@ -10,7 +10,7 @@
 //! | Getters such as `omp_get_level` are `inline` | It merges repeated calls, even across a region's boundary, unless they have been inlined | 19, 22 | `parallel_queries_are_not_merged`, once a getter is too large to be inlined anyway |
 //! | The placement `opaque` | It forwards stores to loads, even atomic ones, as if no other thread wrote between two barriers. And it deletes a store whose reader it has yet to add | 19, 22 | None today: a precaution |
 //! | `Body::call` tests four counts at a time | A `match` with all reads in each arm would be huge, and a plain chain takes the pass a round for each link: it miscompiles after 256 | 19, 22 | `parallel_hundred_captures` |
-//! | AMD's aligned barrier is a call, with a name that starts `__kmpc_` | Only a call can say that three instructions are an aligned barrier. The prefix has it inlined afterwards | 19, 22 | None: `make bench` shows it |
+//! | AMD's aligned barrier is a call, with a name that starts `__kmpc_` | Only a call can say that three instructions are an aligned barrier. The prefix has it inlined afterwards, when the middle one says so too | 19, 22 | None: `make bench-amd` shows it |
 //! | A stride is computed with a product that may wrap | Told that it cannot, LLVM gives each array a pointer of its own | 22 | `cost::counts_are_as_recorded` |
 
 pub mod chunk_facts;
@@ -74,6 +74,14 @@ pub fn seems_to_reach_constructors<P: Platform>(value: u8) -> u8 {
     } else {
         value
     }
+}
+
+/// Behind a test of this, the plugin puts calls that only AMD's back end is to see.
+///
+/// Clang 19: `global_constructor_with_a_region`, for AMD.
+#[inline(always)]
+pub fn unknown_zero<P: Platform>() -> u32 {
+    P::black_box(0)
 }
 
 /// Where regions nest, the call that starts one recurses, and LTO loses track of what the inner

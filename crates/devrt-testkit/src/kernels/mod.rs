@@ -163,7 +163,8 @@ pub fn build_with(
     let sources = sources(kernel);
     let report = REPORT_FLAGS.map(OsStr::new);
     let arguments = sources.iter().map(|path| path.as_os_str()).chain(report);
-    workshop.compile(config, arguments.chain(flags.iter().copied()))
+    let warp = config.is_amd().then_some(OsStr::new("-DWARP=64"));
+    workshop.compile(config, arguments.chain(flags.iter().copied()).chain(warp))
 }
 
 /// Runs the small problem on the emulator, where the program checks its own result.

@@ -117,7 +117,7 @@ impl Variant<'_> {
             true => format!("{target}-lto"),
             false => target.to_owned(),
         };
-        let [header, nvptx, amdgpu, _, variadic, host_call] = platform_files(engine);
+        let [header, nvptx, amdgpu, _, variadic, host_call, barrier] = platform_files(engine);
         let source = if self.vendor == Vendor::Amd {
             amdgpu
         } else {
@@ -139,7 +139,7 @@ impl Variant<'_> {
         let compile = match module {
             // AMD's `printf` is with its output.
             Module::Runtime if self.vendor == Vendor::Amd => {
-                (self.c_compiler()).input(&engine.text("platform/nothing.c", ""))
+                self.c_compiler().arg("-fopenmp-simd").input(&barrier)
             }
             Module::Runtime | Module::Output => self.c_compiler().input(&variadic),
             Module::HostCall => (self.c_compiler())

@@ -8,7 +8,6 @@
 //! Lanes can take turns only within one function, so those that take part are inlined first.
 
 mod calls;
-mod flow;
 mod inlining;
 mod rounds;
 

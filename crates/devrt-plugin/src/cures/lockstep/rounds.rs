@@ -16,8 +16,8 @@ use std::collections::{HashMap, HashSet};
 use devrt_llvm::{Binary, Block, Builder, Call, Comparison, Function, Instruction, Opcode, Value};
 
 use super::calls::{Ask, Effect, Effects, NEXT_CHUNK, START_DISPATCH};
-use super::flow::{self, Item, Loop};
 use crate::report;
+use crate::shapes::flow::{self, Item, Loop};
 use crate::shapes::only;
 use crate::shapes::runtime::Entry;
 use crate::shapes::target::LARGEST_BLOCK;

@@ -118,6 +118,7 @@ pub fn lower(function: Function, draft: &mut Draft) -> Result<(), Obstacle> {
     let (launch, at_start) = (start.operand(1), Builder::before(start.instruction()));
     let grid = loops::Grid::limit(&calls, draft)?;
     regions::mark_kernel_start(launch, &at_start);
+    grid.keep_test_apart(start);
     let [run, leave] = [RUN_USER_CODE, 0].map(|answer| start.kind().constant(answer));
     replace(
         start,

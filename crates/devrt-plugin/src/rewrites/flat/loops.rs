@@ -5,6 +5,7 @@ use devrt_llvm::{Binary, Builder, Call, Comparison, Place, Value};
 use super::layout::is_leader;
 use super::regions::Region;
 use super::{Draft, Obstacle};
+use crate::shapes::only;
 use crate::shapes::reduction::{AMONG_TEAMS, RECORDS};
 use crate::shapes::runtime::Entry;
 use crate::shapes::schedule::{Counter, StaticShare, WHOLE_GRID};
@@ -48,6 +49,20 @@ impl Grid {
         };
         let team = target::team(at);
         at.compare(Comparison::UnsignedLess, team, team.kind().constant(most))
+    }
+
+    /// Keeps that test from being merged with the next, which on AMD takes seven scalar instructions
+    /// where two branches take four. `start` is the call whose answer the kernel branches on.
+    pub fn keep_test_apart(self, start: Call) {
+        let module = start.module();
+        let branch = only(start.users()).and_then(|test| only(test.users())?.as_instruction());
+        let user_code = branch.and_then(|branch| branch.successors().first().copied());
+        if let Some(block) = user_code.filter(|_| self.most.is_some())
+            && Vendor::of(module) == Some(Vendor::Amd)
+        {
+            let mark = module.declare("llvm.sideeffect", module.void().function(&[]));
+            Builder::at_start(block).call(mark, &[]);
+        }
     }
 
     pub fn teams<'m>(self, at: &Builder<'m>) -> Value<'m> {
