@@ -12,7 +12,10 @@ pub const PLATFORM_FILES: [(&str, &str); 7] = [
     ("gfx7.c", include_str!("../platform/gfx7.c")),
     ("variadic.c", include_str!("../platform/variadic.c")),
     ("host_call.c", include_str!("../platform/host_call.c")),
-    ("aligned_barrier.c", include_str!("../platform/aligned_barrier.c")),
+    (
+        "aligned_barrier.c",
+        include_str!("../platform/aligned_barrier.c"),
+    ),
 ];
 
 /// The structures that the runtime reads, as a version of clang must emit them.

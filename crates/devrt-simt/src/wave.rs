@@ -26,7 +26,7 @@
 //!   addresses reach them from [`Constant::SharedStart`] and [`Constant::ScratchStart`], which are
 //!   multiples of 2³² and the same in all threads. [`Kind::Pop`] takes a scalar address of scratch,
 //!   and says that the bytes from there on hold nothing any more, as after a call.
-//! - There is no transfer, push, service, `IsIn`, `LocalAddress` or `StackTop`.
+//! - There is no transfer, push, `IsIn`, `LocalAddress` or `StackTop`.
 //!
 //! [`Query::ActiveLanes`]: crate::Query::ActiveLanes
 //! [`Barrier::Sync`]: crate::Barrier::Sync

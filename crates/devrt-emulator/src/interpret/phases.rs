@@ -28,6 +28,7 @@ fn traffic(op: &Op) -> Traffic {
         Kind::Store(access) | Kind::Atomic(_, access) if access.space != Space::Local => {
             Traffic::Writes
         }
+        Kind::Service(_) => Traffic::Writes,
         _ => Traffic::None,
     }
 }

@@ -59,8 +59,13 @@ fn alternatives<'m>(function: Function<'m>, waiting: &HashSet<Function<'m>>) -> 
             Item::Block(block) => block,
             // Whatever follows a loop may follow all of it.
             Item::EndOfLoop(found) => {
-                let most = found.blocks.iter().map(|block| calls_until_end[block]).max();
-                calls_until_end.extend(found.blocks.iter().map(|&block| (block, most.unwrap_or(0))));
+                let most = found
+                    .blocks
+                    .iter()
+                    .map(|block| calls_until_end[block])
+                    .max();
+                calls_until_end
+                    .extend(found.blocks.iter().map(|&block| (block, most.unwrap_or(0))));
                 continue;
             }
         };
@@ -89,7 +94,10 @@ fn join(calls: &[Call]) {
     let (kept, word) = (calls[0], calls[0].module().integer(32));
     let what = "the calls that reach this barrier from both sides of a branch are made one";
     report::rewritten(kept.instruction(), "divergent-barriers", what);
-    let (at, common) = (Builder::before(kept.instruction()), kept.function().add_block());
+    let (at, common) = (
+        Builder::before(kept.instruction()),
+        kept.function().add_block(),
+    );
     let kinds = Vec::from_iter(kept.arguments().iter().map(|argument| argument.kind()));
     let slots = Vec::from_iter(kinds.iter().map(|&kind| at.local(kind)));
     let side = at.local(word);

@@ -80,7 +80,6 @@ impl<'b> Checker<'b> {
         let must_be_scalars = match op.kind {
             Kind::Transfer { .. }
             | Kind::Push { .. }
-            | Kind::Service(_)
             | Kind::IsIn(_)
             | Kind::LocalAddress
             | Kind::Query(Query::StackTop) => return Err("wave code has no such op"),

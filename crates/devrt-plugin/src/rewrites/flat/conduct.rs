@@ -221,7 +221,13 @@ fn of_entry(entry: Entry) -> Option<Effect> {
 }
 
 fn of_intrinsic(intrinsic: Function) -> Effect {
-    const HINTS: [&str; 4] = ["assume", "experimental.noalias", "invariant.", "dbg."];
+    const HINTS: [&str; 5] = [
+        "assume",
+        "sideeffect",
+        "experimental.noalias",
+        "invariant.",
+        "dbg.",
+    ];
     const PER_THREAD: [&str; 3] = ["sreg", "workitem", "mbcnt"];
     const PER_BLOCK: [&str; 3] = [".ntid.", ".ctaid.", ".nctaid."];
     let (name, attributes) = (intrinsic.name(), intrinsic.attributes(Place::Function));
