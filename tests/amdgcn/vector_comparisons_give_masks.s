@@ -56,3 +56,15 @@ v_cmp_class_f32 $mask, v1, v2
 v_cmp_class_f64 $vcc, v[2:3], v4
 v_cmp_class_f16 $mask, v1.l, v4.l
 // run: v[2:3]=[1e-310, 1.0, inf, 0x7ff0000000000001] v1=[1, 0x400, 0x7c00, 0x7e00] v4=0x281 -> vcc=[1, 0, 1, 1] mask=[1, 0, 1, 0]
+
+// A mask that is made a number, and a mask again.
+v_cndmask_b32 v0, 0, 1, $vcc
+v_cmp_ne_u32 $mask, 1, v0
+v_cmp_lt_u32 $vcc, 0, v0
+// run: vcc=0x5 exec=0x7 -> mask=0x2 vcc=0x5
+
+v_cndmask_b32 v0, 0, 1, $vcc
+v_cmp_lt_u32 $mask, v0, 2
+s_mov_$b $exec, -1
+v_cmp_eq_u32 $vcc, 1, v0
+// run: v0=1 vcc=0x1 exec=0x3 -> mask=0x3 vcc=-3

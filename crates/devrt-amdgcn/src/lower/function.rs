@@ -10,6 +10,7 @@ use super::ordering::Ordering;
 use super::program::Object;
 use super::registers::{self, Registers};
 use super::values::Definitions;
+use super::vector::Recent;
 use crate::decode::{Architecture, Encoding, Instruction, Location, Special};
 
 pub struct Lowering<'a> {
@@ -20,6 +21,7 @@ pub struct Lowering<'a> {
     pub code: Builder,
     pub registers: Registers,
     pub definitions: Definitions,
+    pub recent: Recent,
     pub ordering: Ordering<'a>,
     /// The segment that starts at each instruction that is branched to.
     pub labels: HashMap<usize, usize>,
@@ -41,6 +43,7 @@ pub fn lower_body(
         code: Builder::for_wave(registers::file()),
         registers: Registers::default(),
         definitions: Definitions::default(),
+        recent: Recent::default(),
         ordering: Ordering::new(object.decoder.architecture, listing),
         labels: HashMap::new(),
         index: 0,

@@ -95,6 +95,28 @@ CHECK(dot_of_halves, i16s, i32, PRODUCT(0) + PRODUCT(1) + c[0])
   CHECK(to_double_##T, T, f64, a)
 
 FLOATS(f16, u16) FLOATS(f32, u32) FLOATS(f64, u64)
+
+// The steps of `/` one by one. The last ignores the quotient's sign, so negating that changes nothing,
+// but that the lowering no longer recognises a division.
+#ifdef __AMDGPU__
+#define BY_STEPS(T, f) ({                                                      \
+    _Bool is_scaled;                                                           \
+    T divisor = __builtin_amdgcn_div_scale##f(a, b, 0, &is_scaled);            \
+    T dividend = __builtin_amdgcn_div_scale##f(a, b, 1, &is_scaled);           \
+    T inverse = __builtin_amdgcn_rcp##f(divisor);                              \
+    for (int step = 0; step < sizeof(T) / 4; step++)                           \
+      inverse = __builtin_fma##f(__builtin_fma##f(-divisor, inverse, 1), inverse, inverse); \
+    T guess = dividend * inverse;                                              \
+    if (sizeof(T) == 4)                                                        \
+      guess = __builtin_fma##f(__builtin_fma##f(-divisor, guess, dividend), inverse, guess); \
+    T rest = __builtin_fma##f(-divisor, guess, dividend);                      \
+    __builtin_amdgcn_div_fixup##f(-__builtin_amdgcn_div_fmas##f(rest, inverse, guess, is_scaled), b, a); \
+  })
+#else
+#define BY_STEPS(T, f) (a / b)
+#endif
+CHECK(quotient_by_steps_f32, f32, f32, BY_STEPS(f32, f))
+CHECK(quotient_by_steps_f64, f64, f64, BY_STEPS(f64, ))
 CHECK(fused_f32, f32, f32, __builtin_fmaf(a, b, -c))
 CHECK(fused_f64, f64, f64, __builtin_fma(a, b, -c))
 CHECK(mixed, f16, f32, __builtin_fmaf(a, b, c))

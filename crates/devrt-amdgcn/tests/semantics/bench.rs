@@ -91,6 +91,10 @@ impl Bench {
         Ok(())
     }
 
+    pub fn listing(&self, name: &str) -> Result<String, Failure> {
+        Ok(self.module.kernel(name).ok_or("no such kernel")?.listing())
+    }
+
     fn upload(&self, words: &[u64]) -> Result<u64, Failure> {
         let bytes: Vec<_> = words.iter().flat_map(|word| word.to_le_bytes()).collect();
         let address = self.device.allocate(bytes.len() as u64).map_err(failure)?;

@@ -75,9 +75,13 @@ pub fn opcodes(card: Architecture) -> Result<(), Failure> {
     let (mut lines, mut mnemonics) = (String::new(), BTreeSet::new());
     for (format, position, count) in formats {
         for opcode in 0..count {
-            let words: [u32; 3] = [format | opcode << position, 0x100, 0];
+            let mut words: [u32; 3] = [format | opcode << position, 0x100, 0];
             let bytes = words.map(u32::to_le_bytes);
             if let Ok(instruction) = Decoder::new(card).decode(bytes.as_flattened()) {
+                if instruction.name == "v_writelane_b32" {
+                    // Its source must be a scalar.
+                    words[1] = 0;
+                }
                 let words = &words[..usize::from(instruction.size) / 4];
                 lines.extend(words.iter().map(|word| format!(".long {word}\n")));
                 mnemonics.insert(instruction.mnemonic.to_owned());

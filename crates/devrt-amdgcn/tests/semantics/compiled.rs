@@ -80,6 +80,25 @@ pub fn for_card(
     link(&object)
 }
 
+/// Of arithmetic.c, optimised: LLVM's divisions and roots must have become one op each.
+pub fn idioms_are_recognised(image: &[u8], card: Architecture) -> Result<(), Failure> {
+    let bench = Bench::load(image, card)?;
+    for (name, has_steps) in [
+        ("quotient_f32", false),
+        ("quotient_f64", false),
+        ("reciprocal_f64", false),
+        ("root_f64", false),
+        ("quotient_by_steps_f32", true),
+        ("quotient_by_steps_f64", true),
+    ] {
+        let listing = bench.listing(name)?;
+        if listing.contains("fused") != has_steps {
+            return Err(format!("{name} became\n{listing}"));
+        }
+    }
+    Ok(())
+}
+
 /// `samples` is a multiple of 64.
 pub fn compare(
     source: &Path,

@@ -75,6 +75,9 @@ fn compiled_trials(card: Architecture, is_full: bool) -> Vec<Trial> {
                 let source = compiled::source(&format!("{file}.c"));
                 let image = compiled::for_card(&source, clang, card, level)?;
                 census::none_is_refused(&image)?;
+                if (file, level) == ("arithmetic", "-O2") {
+                    compiled::idioms_are_recognised(&image, card)?;
+                }
                 match level {
                     // Its results may differ from the host's in any way.
                     "-Ofast" => Ok(()),

@@ -11,7 +11,7 @@ impl Alu<'_, '_> {
             |this: &mut Self, count| this.compute_with(And, count, u64::from(int.width()) - 1);
         Some(match (name, sources) {
             ("mov", &[a]) => a,
-            ("cndmask", &[a, b, predicate]) => self.select(predicate, b, a),
+            ("cndmask", &[a, b, predicate]) => self.compute(Select, &[b, a, predicate]),
             ("not", &[a]) => self.compute(Not, &[a]),
             // A constant or scalar operand is the first, and `And` keeps lines if it is the second.
             ("and", &[a, b]) if self.instruction.sources[1].constant().is_none() => {

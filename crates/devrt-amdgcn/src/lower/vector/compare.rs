@@ -44,7 +44,8 @@ impl Alu<'_, '_> {
     }
 
     fn test(&mut self, comparison: Comparison, a: Value, b: Value) -> Value {
-        self.compute(Operation::Compare(comparison), &[a, b])
+        (self.recovered_predicate(comparison, [a, b]))
+            .unwrap_or_else(|| self.compute(Operation::Compare(comparison), &[a, b]))
     }
 
     pub(super) fn test_floats(&mut self, test: Test, format: Format, pair: [Value; 2]) -> Value {

@@ -1,7 +1,7 @@
 //! Floating-point arithmetic.
 //!
-//! Reciprocals, roots, logarithms, powers and sines are correctly rounded. That is within the error
-//! that the manuals allow, but a card's last bit may differ.
+//! Reciprocals, roots, logarithms, powers and sines are rounded as well as the host can. That is
+//! within the error that the manuals allow, but a card's last bits may differ.
 
 use devrt_simt::{Arithmetic, Elementary, Format, Ieee, Integer, Operation, Round, Test, Value};
 
@@ -22,7 +22,10 @@ impl Alu<'_, '_> {
             }
             ("div_fixup", &[quotient, b, c]) => {
                 let (b, c) = (self.input(format, b), self.input(format, c));
-                let finished = self.ieee_rounded(Ieee::FinishQuotient, format, &[quotient, b, c]);
+                let finished =
+                    (self.whole_division(format, [quotient, b, c])).unwrap_or_else(|| {
+                        self.ieee_rounded(Ieee::FinishQuotient, format, &[quotient, b, c])
+                    });
                 return Some(self.modified(format, finished));
             }
             ("div_fmas", &[_, _, _, _]) => {
@@ -33,6 +36,7 @@ impl Alu<'_, '_> {
                 if format == Format::F16 {
                     power = self.field(power, 0, Integer::new(16, true));
                 }
+                let a = self.whole_root(a).unwrap_or(a);
                 let a = self.input(format, a);
                 self.ieee_rounded(Ieee::Scale, format, &[a, power])
             }
@@ -55,6 +59,9 @@ impl Alu<'_, '_> {
             this.extreme(format, second, partial, c)
         };
         Some(match (name, inputs) {
+            ("add", &[a, b]) if let Some(b) = self.negative_of(format, b) => {
+                self.calculate(Subtract, format, &[a, b])
+            }
             ("add", &[_, _]) => self.calculate(Add, format, inputs),
             ("sub", &[a, b]) | ("subrev", &[b, a]) => self.calculate(Subtract, format, &[a, b]),
             ("mul", &[_, _]) => self.calculate(Multiply, format, inputs),
@@ -124,7 +131,16 @@ impl Alu<'_, '_> {
                 return Some(self.ieee(Ieee::Arithmetic(Arithmetic::Divide), format, &[one, a]));
             }
             "sqrt" => Ieee::Arithmetic(Arithmetic::SquareRoot),
-            "rsq" => Ieee::Elementary(Elementary::ReciprocalRoot),
+            // Two roundings to doubles are near enough, and the host has vectors for both.
+            "rsq" if format == Format::F64 => {
+                let root = self.approximation("sqrt", format, a)?;
+                return self.approximation("rcp", format, root);
+            }
+            "rsq" => {
+                let double = self.ieee(Ieee::Convert(format), Format::F64, &[a]);
+                let inverse = self.approximation(name, Format::F64, double)?;
+                return Some(self.ieee(Ieee::Convert(Format::F64), format, &[inverse]));
+            }
             "exp" | "exp_legacy" => Ieee::Elementary(Elementary::Exp2),
             "log" | "log_legacy" => Ieee::Elementary(Elementary::Log2),
             _ => return None,
@@ -188,6 +204,9 @@ impl Alu<'_, '_> {
     }
 
     pub(super) fn flush(&mut self, format: Format, value: Value) -> Value {
-        self.compute(Operation::Flush(format), &[value])
+        match self.origin(value) {
+            Some((earlier, _)) if earlier == Operation::Flush(format) => value,
+            _ => self.compute(Operation::Flush(format), &[value]),
+        }
     }
 }

@@ -17,18 +17,19 @@ impl Alu<'_, '_> {
             sources,
             ..
         } = self.instruction;
+        let is_scalar = |operand: &Operand| !matches!(operand.location, Location::Vector(_));
         match (*name, &results[..], &sources[..]) {
             ("v_nop" | "v_pipeflush" | "v_clrexcp", ..) => {}
             ("v_readfirstlane_b32", [result], [source]) => {
                 let value = self.wave.first_lane(source);
                 self.write(result, value);
             }
-            ("v_readlane_b32", [result], [source, lane]) => {
+            ("v_readlane_b32", [result], [source, lane]) if is_scalar(lane) => {
                 let lane = self.wave.read(lane);
                 let value = self.wave.read_lane(source, lane);
                 self.write(result, value);
             }
-            ("v_writelane_b32", [result], [value, lane]) => {
+            ("v_writelane_b32", [result], [value, lane]) if is_scalar(value) && is_scalar(lane) => {
                 let (value, lane) = (self.wave.read(value), self.wave.read(lane));
                 self.wave.write_lane(result, value, lane);
             }

@@ -9,10 +9,12 @@ mod bits;
 mod compare;
 mod convert;
 mod float;
+mod idioms;
 mod integer;
 mod lanes;
 mod mode;
 mod parts;
+mod recent;
 mod sums;
 
 use devrt_simt::{Format, Integer, Operation, Value};
@@ -20,6 +22,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::Lowering;
 use crate::decode::{Instruction, Operand};
+pub use recent::Recent;
 
 type Values = SmallVec<[Value; 4]>;
 
@@ -141,12 +144,9 @@ impl<'a, 'l> Alu<'a, 'l> {
         Some(self.join(halves, self.instruction.results.first()?.ty.bits()? / 2))
     }
 
-    fn compute(&mut self, operation: Operation, inputs: &[Value]) -> Value {
-        self.wave.compute(operation, inputs)
-    }
-
     fn compute_with(&mut self, operation: Operation, a: Value, b: u64) -> Value {
-        self.wave.compute_with(operation, a, b)
+        let b = self.number(b);
+        self.compute(operation, &[a, b])
     }
 
     fn number(&mut self, bits: u64) -> Value {

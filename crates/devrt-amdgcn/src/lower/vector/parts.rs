@@ -64,7 +64,9 @@ impl Alu<'_, '_> {
     }
 
     fn element(&mut self, operand: &Operand, mut value: Value, width: u32) -> Value {
-        if let Some((start, length)) = span(operand.part) {
+        if let Part::Word(index) = operand.part {
+            value = self.wave.split(value)[usize::from(index)];
+        } else if let Some((start, length)) = span(operand.part) {
             let int = Integer::new(length, operand.rest == Rest::SignExtend);
             value = match length < width {
                 true => self.field(value, start, int),
@@ -80,11 +82,10 @@ impl Alu<'_, '_> {
         }
     }
 
-    /// The bits of a word from `start` on, or the high word of a pair.
+    /// The bits of a word from `start` on.
     fn shifted_down(&mut self, value: Value, start: u32) -> Value {
         match start {
             0 => value,
-            32 => self.wave.split(value)[1],
             _ => self.compute_with(Operation::ShiftRight(Integer::U32), value, start.into()),
         }
     }
