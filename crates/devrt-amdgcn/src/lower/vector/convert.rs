@@ -12,7 +12,7 @@ impl Alu<'_, '_> {
     pub(super) fn convert(&mut self, name: &str, sources: &[Value]) -> Option<Value> {
         match (name, sources) {
             ("pk_u8_f32" | "pkaccum_u8_f32", &[a, index, old]) => {
-                let byte = self.to_integer(Format::F32, BYTE, NEAREST, a);
+                let byte = self.integer_of(Format::F32, BYTE, NEAREST, a);
                 let start = self.compute_with(Operation::ShiftLeft, index, 3);
                 let (start, length) =
                     (self.compute_with(Operation::And, start, 24), self.number(8));
@@ -25,7 +25,7 @@ impl Alu<'_, '_> {
             }
             (_, &[a]) if let Some(index) = name.strip_prefix("f32_ubyte") => {
                 let byte = self.field(a, 8 * index.parse::<u32>().ok()?, BYTE);
-                let float = self.of_integer(Integer::S32, Format::F32, byte);
+                let float = self.float_of(Integer::S32, Format::F32, byte);
                 Some(self.modified(Format::F32, float))
             }
             (_, &[a]) => {
@@ -56,9 +56,9 @@ impl Alu<'_, '_> {
                 return Some(self.compute(Operation::Saturate { from, to }, &[a]));
             }
             (_, Float(from), Integer(to)) => return self.quantised(manner, from, to, a),
-            (None, Integer(from), Float(to)) => (to, self.of_integer(from, to, a)),
+            (None, Integer(from), Float(to)) => (to, self.float_of(from, to, a)),
             (Some("off"), Integer(from), Float(to)) => {
-                let (sixteenths, power) = (self.of_integer(from, to, a), self.number((-4).bits()));
+                let (sixteenths, power) = (self.float_of(from, to, a), self.number((-4).bits()));
                 (to, self.ieee(Ieee::Scale, to, &[sixteenths, power]))
             }
             (None, Float(from), Float(to)) => (to, self.converted(from, to, a)),
@@ -89,17 +89,17 @@ impl Alu<'_, '_> {
             this.ieee(Ieee::Arithmetic(arithmetic), Format::F64, &inputs)
         };
         Some(match manner {
-            None => self.to_integer(from, to, Round::TowardZero, a),
-            Some("floor") => self.to_integer(from, to, Round::TowardNegative, a),
+            None => self.integer_of(from, to, Round::TowardZero, a),
+            Some("floor") => self.integer_of(from, to, Round::TowardNegative, a),
             Some("nearest") => {
                 let raised = widened(self, Arithmetic::Add, 0.5);
-                self.to_integer(Format::F64, to, Round::TowardNegative, raised)
+                self.integer_of(Format::F64, to, Round::TowardNegative, raised)
             }
             // 1.0 becomes the greatest integer, and -1.0 its negative.
             Some("norm") => {
                 let greatest = to.saturate(i128::MAX);
                 let scaled = widened(self, Arithmetic::Multiply, greatest as f64);
-                let whole = self.to_integer(Format::F64, to, NEAREST, scaled);
+                let whole = self.integer_of(Format::F64, to, NEAREST, scaled);
                 self.compute_with(
                     Operation::Maximum(Integer::S64),
                     whole,
@@ -110,11 +110,11 @@ impl Alu<'_, '_> {
         })
     }
 
-    fn to_integer(&mut self, from: Format, to: Integer, round: Round, a: Value) -> Value {
+    fn integer_of(&mut self, from: Format, to: Integer, round: Round, a: Value) -> Value {
         self.compute_with(Operation::FloatToInteger { from, to, round }, a, 0)
     }
 
-    fn of_integer(&mut self, from: Integer, to: Format, a: Value) -> Value {
+    fn float_of(&mut self, from: Integer, to: Format, a: Value) -> Value {
         self.rounded(
             to,
             |round| Operation::IntegerToFloat { from, to, round },
