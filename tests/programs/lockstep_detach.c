@@ -1,5 +1,5 @@
-// Before sm_70, the lanes of a warp take turns at the runtime's locks, so all may detach at once.
-// arch: sm_60
+// In lockstep, the lanes of a warp take turns at the runtime's locks, so all may detach at once.
+// upstream-fails: O0,O2,Lto Undefined reference to '__kmpc_task_allow_completion_event'
 #include "check.h"
 
 enum { THREADS = 40 };

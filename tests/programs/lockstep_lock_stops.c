@@ -1,5 +1,5 @@
-// Before sm_70, a lane that waits for a lock keeps its holder in the same warp from running. The
-// kernel says so rather than hang.
+// In lockstep, a lane that waits for a lock which its own warp never gives up keeps that warp from
+// going on. The kernel says so rather than hang.
 // arch: sm_60
 // stops: two lanes of one warp contend for a lock
 #include "check.h"

@@ -17,16 +17,12 @@ PRIMITIVE double __devrt_libc_sqrt(double x) { return __builtin_sqrt(x); }
 PRIMITIVE double __devrt_libc_fma(double a, double b, double c) { return __builtin_fma(a, b, c); }
 PRIMITIVE void *__devrt_libc_malloc(__SIZE_TYPE__ size) { return malloc(size); }
 PRIMITIVE void __devrt_libc_forbid_spmd_conversion(void) { __asm__ volatile(""); }
-PRIMITIVE void __devrt_libc_print_and_trap(const char *format, void *arguments) {
-#ifdef __NVPTX__
-  vprintf(format, arguments);
-#else
-  __devrt_report(format, arguments);
-#endif
-  __builtin_trap();
-}
 
 #ifdef __NVPTX__
+PRIMITIVE void __devrt_libc_print_and_trap(const char *format, void *arguments) {
+  vprintf(format, arguments);
+  __builtin_trap();
+}
 PRIMITIVE unsigned __devrt_libc_team(void) { return __nvvm_read_ptx_sreg_ctaid_x(); }
 PRIMITIVE unsigned __devrt_libc_thread(void) { return __nvvm_read_ptx_sreg_tid_x(); }
 
@@ -34,6 +30,11 @@ PRIMITIVE unsigned __devrt_libc_thread(void) { return __nvvm_read_ptx_sreg_tid_x
 // line tables. Those from Rust have none.
 __attribute__((used, weak)) void __devrt_libc_line_tables(void) {}
 #else
+// For gfx11, LLVM 22 may crash on a trap that is not at the end of its function.
+__attribute__((noinline)) void __devrt_libc_print_and_trap(const char *format, void *arguments) {
+  __devrt_report(format, arguments);
+  __builtin_trap();
+}
 PRIMITIVE unsigned __devrt_libc_team(void) { return __builtin_amdgcn_workgroup_id_x(); }
 PRIMITIVE unsigned __devrt_libc_thread(void) { return __builtin_amdgcn_workitem_id_x(); }
 #endif

@@ -183,7 +183,12 @@ impl Emitter<'_> {
         } else if item.is_mangled() && self.module.has_attribute(item, "noreturn") {
             // One of core's ways to panic.
             self.signature("define internal", item)?;
-            self.write("alwaysinline nounwind {\ncall void @llvm.trap()\nunreachable\n}");
+            // For gfx11, LLVM 22 may crash on a trap that is not at the end of its function.
+            self.write(match self.target.vendor {
+                Vendor::Amd => "noinline cold",
+                Vendor::Nvidia => "alwaysinline",
+            });
+            self.write("nounwind {\ncall void @llvm.trap()\nunreachable\n}");
         } else if item.name.starts_with("llvm.") {
             self.signature("declare", item)?;
         } else if item.name.starts_with(self.target.external_prefix) {

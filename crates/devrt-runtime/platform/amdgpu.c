@@ -64,6 +64,9 @@ PRIMITIVE void gpu_counted_barrier(u32 threads) { __builtin_trap(); }
 PRIMITIVE void gpu_fence_block(void) { __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "workgroup"); }
 PRIMITIVE void gpu_fence_device(void) { __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "agent"); }
 PRIMITIVE void gpu_fence_system(void) { __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, ""); }
+// For gfx11, LLVM 22 may crash on a trap that is not at the end of its function.
+__attribute__((noinline, noreturn, cold)) static void stop_kernel(void) { __builtin_trap(); }
+PRIMITIVE void gpu_trap(void) { stop_kernel(); }
 PRIMITIVE void gpu_exit_thread(void) { __builtin_trap(); }
 PRIMITIVE void gpu_pause(void) { __builtin_amdgcn_s_sleep(1); }
 

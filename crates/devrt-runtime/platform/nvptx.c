@@ -40,6 +40,7 @@ PRIMITIVE void gpu_counted_barrier(u32 threads) { __nvvm_barrier_sync_cnt(1, thr
 PRIMITIVE void gpu_fence_block(void) { __nvvm_membar_cta(); }
 PRIMITIVE void gpu_fence_device(void) { __nvvm_membar_gl(); }
 PRIMITIVE void gpu_fence_system(void) { __nvvm_membar_sys(); }
+PRIMITIVE void gpu_trap(void) { __builtin_trap(); }
 PRIMITIVE void gpu_pause(void) {}
 PRIMITIVE void gpu_exit_thread(void) { __nvvm_exit(); }
 

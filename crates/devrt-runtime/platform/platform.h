@@ -36,7 +36,6 @@ void free(void *block);
 PRIMITIVE void *gpu_malloc(u64 size) { return malloc(size); }
 PRIMITIVE void gpu_free(void *block) { free(block); }
 PRIMITIVE void gpu_assume(u32 condition) { __builtin_assume(condition); }
-PRIMITIVE void gpu_trap(void) { __builtin_trap(); }
 PRIMITIVE void gpu_unknown_effect(void) { __asm__ volatile("" ::: "memory"); }
 
 extern __attribute__((address_space(3), aligned(16))) char devrt_dynamic_shared[];

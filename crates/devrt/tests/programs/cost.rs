@@ -26,6 +26,10 @@ pub fn trials() -> Vec<Trial> {
         let name = format!("cost::a_combined_loop_makes_no_call {config}");
         trials.push(trial(name, move || makes_no_call(config)));
         let config = config.arch(AMD[0]);
+        let name = format!("cost::only_a_program_that_prints_has_mailboxes {config}");
+        trials.push(trial(name, move || only_printing_has_mailboxes(config)));
+        // The plugin's kernel for constructors gives them a role, which is then not a constant.
+        let config = config.runtime(Runtime::OursWithoutPlugin);
         let name = format!("cost::a_constructor_keeps_its_queries {config}");
         trials.push(trial(name, move || constructor_keeps_its_queries(config)));
     }
@@ -151,4 +155,19 @@ fn constructor_keeps_its_queries(config: Config) -> Result<(), Failure> {
         true => Ok(()),
         false => Err("the constructor does not store one thread at level 0".into()),
     }
+}
+
+/// The host library polls them throughout every launch. The second program links the device library,
+/// which can fail with a message.
+fn only_printing_has_mailboxes(config: Config) -> Result<(), Failure> {
+    const NAME: &[u8] = b"_rpc_client";
+    for (program, prints) in [("printf_formats.c", true), ("library_strlen.c", false)] {
+        let source = checkout().join("tests/programs").join(program);
+        let built = WORKSHOP.compile(config, [source])?;
+        let image = fs::read(&built.path).map_err(|e| e.to_string())?;
+        if image.windows(NAME.len()).any(|bytes| bytes == NAME) != prints {
+            return Err(format!("{program} should have mailboxes only if it prints"));
+        }
+    }
+    Ok(())
 }

@@ -181,7 +181,11 @@ fn every_name_is_weak(config: Config) -> Result<(), Failure> {
     let is_right = |line: &&str| {
         line.contains(" W ")
             || line.contains(" T __devrt_libc_")
-            || line.ends_with(" U vprintf")
+            || line.ends_with(if config.is_amd() {
+                " U __devrt_report"
+            } else {
+                " U vprintf"
+            })
             || line.ends_with(" U malloc")
     };
     match listing.lines().find(|line| !is_right(line)) {

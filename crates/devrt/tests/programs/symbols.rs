@@ -129,7 +129,14 @@ fn upstream_is_matched(config: Config) -> Result<(), Failure> {
 
 /// The OpenMPOpt pass knows a function by its exact type, so a near miss counts as missing.
 fn require_defined(config: Config, wanted: Types) -> Result<(), Failure> {
-    let runtime = ir::interface(config.clang, &library(config)?, config.arch)?;
+    let mut runtime = ir::interface(config.clang, &library(config)?, config.arch)?;
+    if config.is_amd() {
+        let folder = WORKSHOP.runtime_folder(config.clang, config.runtime)?;
+        let output = folder.join(".devrt/amdgpu-lto/output.bc");
+        let output = ir::interface(config.clang, &output, config.arch)?;
+        runtime.defined.extend(output.defined);
+        runtime.declared.extend(output.declared);
+    }
     let wanted = (wanted.iter().chain(&runtime.declared))
         .filter(|(name, _)| config.is_amd() || !FROM_NVIDIA_DRIVER.contains(&name.as_str()));
     let faults = runtime.lacks(wanted);
