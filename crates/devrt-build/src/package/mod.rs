@@ -273,6 +273,11 @@ impl<'a> Package<'a, '_> {
                 "-nogpulib".into(),
             ]);
         }
+        // The runtime itself needs this one, with or without the plugin.
+        if !self.built_for(Vendor::Amd).is_empty() && clang.major >= 22 {
+            self.flags
+                .extend(["-mllvm", plugin::RESTORE_LANES].map(String::from));
+        }
         Ok(())
     }
 }

@@ -23,6 +23,10 @@ const MORE_ROUNDS: &str = "-openmp-opt-max-iterations=8192";
 /// then crashes on the mismatch. That hits kernels that call a function which uses shared memory.
 const ALIGN_ONCE: &str = "-amdgpu-super-align-lds-globals=false";
 
+/// After a loop that lanes leave one by one, AMD's back end does not switch them on again if that
+/// happens soon anyway. Its register allocator may then put a copy there, which no lane carries out.
+pub const RESTORE_LANES: &str = "-amdgpu-remove-redundant-endcf=false";
+
 pub fn flags(clang: &Clang, has_amd: bool) -> Result<Vec<String>> {
     let load = format!("-fpass-plugin={HERE}/lib/{PLUGIN}");
     let mut flags = vec![load, "-mllvm".into(), MORE_ROUNDS.into()];
@@ -35,7 +39,7 @@ pub fn flags(clang: &Clang, has_amd: bool) -> Result<Vec<String>> {
         // Its link uses `-mllvm`, and then passes it to another clang, which has no use for it.
         flags.extend(["-Xoffload-linker", "-Wno-unused-command-line-argument"].map(String::from));
         if has_amd {
-            flags.extend(["-mllvm", ALIGN_ONCE].map(String::from));
+            flags.extend(["-mllvm", ALIGN_ONCE, "-mllvm", RESTORE_LANES].map(String::from));
         }
     }
     Ok(flags)
