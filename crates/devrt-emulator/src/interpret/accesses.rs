@@ -6,6 +6,7 @@ use devrt_simt::{Order, Scalar, Scope, Space};
 
 use super::steps::{Handler, accelerated, infallible, plain, quick};
 use crate::machine::Element;
+use crate::observe::Action;
 
 /// Gives the handlers of one or more steps. `is_observed` says that observers are likely to want
 /// each access; it changes only the speed.
@@ -99,6 +100,30 @@ pub fn store(element: Element, is_observed: bool) -> Vec<Handler> {
         machine.take_turn_for(op, &element)
     });
     vec![before, store, infallible(|machine, _| machine.publish())]
+}
+
+/// In wave code: tries the quick ways to scratch before a plain load's or store's own handler.
+pub fn scratch_first(element: Element, otherwise: Handler) -> Handler {
+    macro_rules! trying {
+        ($way:ident) => {
+            quick::<false>(
+                #[inline(always)]
+                move |machine, op| machine.$way(op, &element).is_some(),
+                otherwise,
+            )
+        };
+    }
+    let access = element.access;
+    let may_serve = matches!(access.space, Space::Local | Space::Generic)
+        && access.order == Order::Plain
+        && !access.signed;
+    match (may_serve, element.action, element.size) {
+        (true, Action::Read, 4) => trying!(load_word_of_scratch),
+        (true, Action::Read, 8) => trying!(load_pair_of_scratch),
+        (true, Action::Write, 4) => trying!(store_word_of_scratch),
+        (true, Action::Write, 8) => trying!(store_pair_of_scratch),
+        _ => otherwise,
+    }
 }
 
 /// Threads of a block share a host thread, so only wider scopes need anything done. Those take

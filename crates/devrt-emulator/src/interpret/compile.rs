@@ -426,7 +426,11 @@ impl Compiler<'_> {
             let inputs = [&address, operands].concat();
             let steps = || following::before_element(element, update, outputs);
             self.follow(steps, &inputs, outputs.get(usize::from(index)));
-            for handler in handlers {
+            let is_by_lane = outputs.iter().all(|it| it.bank != Bank::Scalar);
+            for mut handler in handlers {
+                if self.is_wave_code() && is_by_lane {
+                    handler = accesses::scratch_first(element, handler);
+                }
                 self.push(handler, &inputs, outputs.get(usize::from(index)));
             }
         }

@@ -50,6 +50,6 @@ pub fn between_lanes(kind: Lanes, piece: Range<u32>) -> Handler {
         Lanes::Read => infallible(|machine, op| machine.read_lane(op, Lanes::Read)),
         Lanes::ReadFirst => infallible(|machine, op| machine.read_lane(op, Lanes::ReadFirst)),
         Lanes::Write => infallible(|machine, op| machine.write_lane(op)),
-        Lanes::Gather | Lanes::Scatter => infallible(move |machine, op| machine.permute(op, kind)),
+        Lanes::Gather | Lanes::Scatter => quickly!(|machine, op| machine.permute(op, kind)),
     }
 }

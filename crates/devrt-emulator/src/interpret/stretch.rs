@@ -84,13 +84,17 @@ impl Stretch {
             if let Err(interruption) = outcome {
                 return Break::Interrupted(interruption);
             }
-            machine.count_piece(segment.last_piece..segment.span.end);
+            let edges = match machine.worker.reports_segments {
+                true => &segment.onward,
+                false => &segment.shortcuts,
+            };
             let edge = if std::mem::take(&mut machine.taken) == 0 {
-                &segment.onward[1]
+                &edges[1]
             } else {
                 std::hint::black_box(());
-                &segment.onward[0]
+                &edges[0]
             };
+            machine.count_piece(segment.last_piece..segment.span.start + edge.instructions);
             self.issued += u64::from(edge.instructions);
             self.segment = edge.target as usize;
             match edge.kind {

@@ -12,6 +12,7 @@ mod poll;
 mod prefetch;
 mod printf;
 mod quick;
+mod scratch;
 mod services;
 mod shadows;
 mod shapes;

@@ -257,6 +257,7 @@ impl Machine<'_, '_> {
             offset < STACK_WINDOW && offset & (element.align - 1) == 0 && !element.global_only;
         let (stack, end) = (self.stack(), offset.wrapping_add(element.size));
         (is_level && is_allowed && (stack.reach(end) || stack.holds(active, end))).then_some(())?;
+        stack.spell_out(offset as usize / 8);
         self.tell_access(op, element, Region::Local, active, Some(line));
         Some(Shape::Stack {
             word: offset as usize / 8,

@@ -7,8 +7,8 @@ use std::ops::Range;
 use devrt_simt::{Lanes, Line, MAX_LANES, Scalar, low_bits};
 
 use super::active::Machine;
-use super::storage::{Operands, Slot};
-use crate::value::{Mask, Row, TILE, first_lane, lanes_of, tile_of};
+use super::storage::{Bank, Operands, Slot};
+use crate::value::{Mask, Row, TILE, Values, first_lane, lanes_of, tile_of};
 
 /// For each lane, the one that it gets its value from.
 pub type Routes = [Option<usize>; MAX_LANES];
@@ -34,6 +34,15 @@ impl Machine<'_, '_> {
     #[inline(always)]
     pub(super) fn lane_named(&self, slot: Slot) -> usize {
         self.scalar(slot) as usize & (self.tiles() * TILE - 1)
+    }
+
+    #[inline(always)]
+    fn values_in(&self, tile: usize, slot: Slot) -> &Values {
+        match slot.bank {
+            Bank::Frame => &self.storage.tiles[tile].registers[slot.index()],
+            Bank::Transient => &self.storage.tiles[tile].transients[slot.index()],
+            Bank::Constant | Bank::Scalar => self.values(slot),
+        }
     }
 
     /// Acts with one tile selected, even if none of its lanes is active.
@@ -75,12 +84,10 @@ impl Machine<'_, '_> {
         let mut ayes = 0;
         for tile in 0..self.tiles() {
             if tile_of(self.group, tile) != 0 {
-                self.select_tile_of_wave(tile);
-                let predicates = self.values(op.inputs[0]);
+                let predicates = self.values_in(tile, op.inputs[0]);
                 ayes |= Mask::from(predicates.lanes_where(bool::read)) << (tile * TILE);
             }
         }
-        self.select_wave();
         self.set_scalar(op.output, ayes & self.group);
     }
 
@@ -108,28 +115,29 @@ impl Machine<'_, '_> {
     #[inline(always)]
     pub fn read_lane(&mut self, op: &Operands, kind: Lanes) {
         let lane = self.lane_to_read(op, kind);
-        let value = self.in_tile(lane / TILE, |it| it.values(op.inputs[0]).lane(lane % TILE));
+        let value = self.values_in(lane / TILE, op.inputs[0]).lane(lane % TILE);
         self.set_scalar(op.output, value);
     }
 
     #[inline(always)]
     pub fn write_lane(&mut self, op: &Operands) {
         let (value, lane) = (self.scalar(op.inputs[0]), self.lane_named(op.inputs[1]));
-        self.in_tile(lane / TILE, |it| {
-            it.output(op.output).row_mut()[lane] = value
-        });
+        let registers = &mut self.storage.tiles[lane / TILE].registers;
+        registers[op.output.index()].row_mut()[lane] = value;
     }
 
-    fn in_all_lanes(&mut self, slot: Slot) -> [u64; MAX_LANES] {
+    #[inline(always)]
+    fn in_all_lanes(&self, slot: Slot) -> [u64; MAX_LANES] {
         let mut all = [0; MAX_LANES];
         for (tile, row) in (0..self.tiles()).zip(all.as_chunks_mut().0) {
-            *row = self.in_tile(tile, |it| it.values(slot).spelled_out().0);
+            *row = self.values_in(tile, slot).spelled_out().0;
         }
         all
     }
 
     /// For [`Lanes::Gather`] and [`Lanes::Scatter`].
-    pub(super) fn routes(&mut self, op: &Operands, kind: Lanes) -> Routes {
+    #[inline(always)]
+    pub(super) fn routes(&self, op: &Operands, kind: Lanes) -> Routes {
         let (named, mut routes) = (self.in_all_lanes(op.inputs[1]), [None; MAX_LANES]);
         for lane in lanes_of(self.group) {
             let other = named[lane] as usize % (self.tiles() * TILE);
@@ -141,6 +149,7 @@ impl Machine<'_, '_> {
         routes
     }
 
+    #[inline(always)]
     pub fn permute(&mut self, op: &Operands, kind: Lanes) {
         let (routes, values) = (self.routes(op, kind), self.in_all_lanes(op.inputs[0]));
         for (tile, routes) in (0..self.tiles()).zip(routes.as_chunks::<TILE>().0) {

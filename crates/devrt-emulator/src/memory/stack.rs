@@ -6,7 +6,7 @@
 //! In wave code they are *scratch*: of one size, at the same addresses in every lane, and pushed
 //! only as far as accesses reach.
 
-use devrt_simt::{Line, Scalar};
+use devrt_simt::{Line, POISON, Scalar};
 
 use super::diagnose::{Diagnosis, overrun};
 use super::stack_shadow::StackShadow;
@@ -15,7 +15,7 @@ use crate::extent::Region;
 use crate::fault::FaultKind;
 use crate::layout::{self, STACK_WINDOW};
 use crate::limits::MAX_STACK_BYTES;
-use crate::value::{Row, TileMask, Values, lanes_of};
+use crate::value::{Row, TileMask, Values, lanes_of, with_vectors};
 
 /// Scratch is pushed in multiples of this.
 const SCRATCH_UNIT: u64 = 32;
@@ -31,6 +31,8 @@ pub struct Stack {
     /// The bytes that each lane has in use. `rows` covers them all.
     pub tops: Values,
     pub rows: Vec<Row>,
+    /// In scratch, for each 4 bytes of those: a line that stands in for them, with nothing above.
+    pub lines: Vec<Option<Line>>,
     /// Whether a lane has used `alloca`.
     pub has_grown: bool,
     /// Empty unless unwritten bytes are followed.
@@ -46,6 +48,7 @@ impl Stack {
             shadows_scratch: false,
             tops: Values::splat(0),
             rows: Vec::new(),
+            lines: Vec::new(),
             has_grown: false,
             shadow: StackShadow::default(),
         }
@@ -75,9 +78,50 @@ impl Stack {
     fn push_scratch(&mut self, bytes: u64) {
         let top = self.tops.line().first;
         let end = bytes.next_multiple_of(SCRATCH_UNIT).min(self.scratch_bytes);
-        self.push(TileMask::MAX, top, end - top, 8, end);
+        let rows = end.div_ceil(8) as usize;
+        if self.rows.len() < rows {
+            self.rows.resize(rows, Row::POISONED);
+            self.lines.resize(2 * rows, None);
+        }
+        self.lines[top as usize / 4..2 * rows].fill(Some(Line::uniform(POISON >> 32)));
+        self.tops.set_line(Line::uniform(end));
         if self.shadows_scratch {
             self.shadow.push(TileMask::MAX, top..end);
+        }
+    }
+
+    /// For whole words of scratch that are in use: the index of the first.
+    #[inline(always)]
+    pub fn word_at(&self, address: u64, bytes: u64) -> Option<usize> {
+        let (offset, top) = (address.wrapping_sub(self.base), self.tops.line().first);
+        (offset.is_multiple_of(4) && offset < top && bytes <= top - offset)
+            .then_some(offset as usize / 4)
+    }
+
+    /// Makes sure that no line stands in for a row.
+    #[inline(always)]
+    pub fn spell_out(&mut self, row: usize) {
+        if let Some([Some(_), _] | [_, Some(_)]) = self.lines.get(2 * row..2 * row + 2) {
+            self.write_row(row);
+        }
+    }
+
+    #[inline(never)]
+    fn write_row(&mut self, row: usize) {
+        for half in 0..2 {
+            if let Some(line) = self.lines[2 * row + half].take() {
+                let (pairs, kept) = (&mut self.rows[row], u64::from(u32::MAX) << (32 - 32 * half));
+                with_vectors(
+                    #[inline(always)]
+                    || {
+                        let words = Row::of_line(line.times(1 << (32 * half)));
+                        *pairs = Row::from_fn(
+                            #[inline(always)]
+                            |lane| pairs[lane] & kept | words[lane],
+                        );
+                    },
+                );
+            }
         }
     }
 
@@ -169,6 +213,7 @@ impl Stack {
         let offset = address.wrapping_sub(self.base_of(lane)) & !7;
         if offset < self.scratch_bytes {
             self.reach(self.scratch_bytes.min(offset + 8));
+            self.spell_out(offset as usize / 8);
         }
         let size = self.tops.lane(lane).checked_sub(offset)?.min(8);
         let word = &mut self.rows.get_mut((offset / 8) as usize)?[lane];

@@ -88,6 +88,8 @@ impl<'a> Warp<'a> {
                 hash = (0..lanes).map(|lane| values.lane(lane)).fold(hash, mix);
             }
             hash = scratch.iter().flat_map(|row| row.0).fold(hash, mix);
+            let lines = tile.stack.lines[..2 * scratch.len()].iter().flatten();
+            hash = lines.flat_map(|it| [it.first, it.step]).fold(hash, mix);
             rows += tile.registers.len() + scratch.len();
         }
         (hash, rows as u64)

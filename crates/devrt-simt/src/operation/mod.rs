@@ -174,7 +174,7 @@ impl Operation {
                 to.simple_on_lines(|[a, count]| bits::shift_left(a, count), lines::shift_left)
             }
             Self::ShiftRight(int) => bits::shift_right(int, to),
-            Self::CountOnes(int) => to.complex(move |[a]| (a & int.mask()).count_ones().into()),
+            Self::CountOnes(int) => to.simple(move |[a]| (a & int.mask()).count_ones().into()),
             Self::LeadingZeros(int) => {
                 to.complex(move |[a]| ((a & int.mask()).leading_zeros() + int.width() - 64).into())
             }

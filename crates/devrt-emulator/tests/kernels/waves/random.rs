@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use devrt_emulator::{Device, Options};
 use devrt_simt::{
-    Body, Comparison, Flow, Integer, Kind, Lanes, Operation, Query, Register, Space, Test, Value,
+    Body, Comparison, Constant, Flow, Integer, Kind, Lanes, Operation, Query, Register, Space,
+    Test, Value,
 };
 use fastrand::Rng;
 
@@ -83,6 +84,12 @@ impl Writer<'_> {
                     (self.operation(), [(); 2].map(|()| self.word(is_scalar)));
                 self.code.push(Kind::Compute(operation), &inputs, &[one]);
             }
+            3 if self.random.bool() => {
+                let (active, others) = (self.code.query(Query::ActiveLanes), self.word(is_scalar));
+                let inputs = [active, self.code.compute(Operation::Not, &[others])];
+                self.code
+                    .push(Kind::Compute(Operation::And), &inputs, &[one]);
+            }
             3 => {
                 let value = self.word(is_scalar);
                 self.code.set(one, value);
@@ -160,7 +167,14 @@ impl Writer<'_> {
         let partner = self
             .code
             .with(Operation::Xor, partner, 32 * self.random.u64(..2));
-        let address = self.address(space, partner);
+        let mut address = self.address(space, partner);
+        let mut space = space;
+        if space == Space::Local && self.random.bool() {
+            (space, address) = (
+                Space::Generic,
+                self.code.builder.constant(Constant::ScratchStart),
+            );
+        }
         let (access, first) = (
             words(space, count as usize, offset),
             self.registers(is_scalar, count),

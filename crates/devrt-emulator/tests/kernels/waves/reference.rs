@@ -68,6 +68,8 @@ impl<'b> Reference<'b> {
             Value::Register(register) => self.registers[register.index()],
             Value::Constant(index) => match body.constants[index as usize] {
                 Constant::Bits(bits) => [bits; 64],
+                // No other generic address is used.
+                Constant::ScratchStart => [0; 64],
                 Constant::Address {
                     symbol: Symbol::Function(id),
                     ..
@@ -95,7 +97,7 @@ impl<'b> Reference<'b> {
         let address = address.wrapping_add(access.offset) + 4 * index as u64;
         let bytes = match access.space {
             Space::Shared => &mut self.shared[address as u32 as usize..],
-            Space::Local => &mut self.scratch[lane][address as u32 as usize..],
+            Space::Local | Space::Generic => &mut self.scratch[lane][address as u32 as usize..],
             _ => &mut self.global[(address - self.buffer) as usize..],
         };
         bytes.first_chunk_mut().unwrap()

@@ -19,6 +19,7 @@ enum Origin {
     Extended(Value, bool),
     /// A word of copies of the sign of this word.
     Sign(Value),
+    Not(Value),
     Ballot(Value),
     ActiveLanes,
 }
@@ -34,6 +35,10 @@ pub struct Values<'b> {
     origins: Vec<Origin>,
     /// What has been worked out since the active lanes last changed.
     results: HashMap<Origin, Value>,
+    /// The first of the ops since then.
+    first_op: usize,
+    /// By register: the last op to compute something with it as its first register.
+    last_use: Vec<Option<usize>>,
 }
 
 impl<'b> Values<'b> {
@@ -44,19 +49,23 @@ impl<'b> Values<'b> {
             ops: Vec::new(),
             instruction: 0,
             origins: vec![Origin::Other; is_scalar.len()],
+            last_use: vec![None; is_scalar.len()],
             is_scalar,
             results: HashMap::new(),
+            first_op: 0,
         }
     }
 
     /// For the start of a segment, and for a change of the active lanes.
     pub fn forget(&mut self) {
         self.results.clear();
+        self.first_op = self.ops.len();
     }
 
     pub fn temporary(&mut self, is_scalar: bool) -> Register {
         self.is_scalar.push(is_scalar);
         self.origins.push(Origin::Other);
+        self.last_use.push(None);
         Register(self.origins.len() as u32 - 1)
     }
 
@@ -79,7 +88,7 @@ impl<'b> Values<'b> {
 
     /// The result of an op that has one output, and is no access.
     pub fn result(&mut self, kind: &Kind, inputs: &[Value]) -> Value {
-        use Operation::{And, Extend, JoinWords, Select, ShiftRight};
+        use Operation::{And, Extend, JoinWords, Not, Or, Select, ShiftRight};
         let op = Op::new(kind.clone(), inputs, &[], 0);
         if let Some(known) = fold(self.body, &op) {
             return known;
@@ -105,17 +114,41 @@ impl<'b> Values<'b> {
             (Kind::Compute(And), &[a, b]) => match [a, b].map(|it| self.current_origin(it)) {
                 [Origin::Ballot(_), Origin::ActiveLanes] => return a,
                 [Origin::ActiveLanes, Origin::Ballot(_)] => return b,
-                _ => return self.add(op.kind, inputs),
+                [Origin::ActiveLanes, Origin::Not(others)] => return self.without(a, others),
+                _ => return self.again(op),
             },
+            (Kind::Compute(Or), &[a, _]) if self.body.bits(a) == Some(u64::MAX) => return a,
+            (Kind::Compute(Not), &[a]) => Origin::Not(a),
             (Kind::Compute(Select), &[a, _, choice])
                 if (self.body.bits(a), second) == (Some(u64::MAX), Some(0)) =>
             {
                 return choice;
             }
             (Kind::Query(Query::ActiveLanes), _) => Origin::ActiveLanes,
-            _ => return self.add(op.kind, inputs),
+            _ => return self.again(op),
         };
         self.once(origin, op.kind, inputs)
+    }
+
+    fn without(&mut self, mask: Value, others: Value) -> Value {
+        let none = self.number(0);
+        self.add(Kind::Compute(Operation::Select), &[none, mask, others])
+    }
+
+    /// Code often repeats the last thing that it did with a value, as with its frame pointer.
+    fn again(&mut self, op: Op) -> Value {
+        let source = op.inputs.iter().find_map(|input| input.register_index());
+        if let (Kind::Compute(_), Some(source)) = (&op.kind, source) {
+            if let Some(index) = self.last_use[source]
+                && let last = &self.ops[index]
+                && (&last.kind, &last.inputs) == (&op.kind, &op.inputs)
+                && (index >= self.first_op || self.is_scalar[last.outputs[0].index()])
+            {
+                return last.outputs[0].into();
+            }
+            self.last_use[source] = Some(self.ops.len());
+        }
+        self.add(op.kind, &op.inputs)
     }
 
     fn once(&mut self, origin: Origin, kind: Kind, inputs: &[Value]) -> Value {
