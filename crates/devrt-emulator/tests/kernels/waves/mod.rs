@@ -2,6 +2,7 @@
 
 mod behaviour;
 mod code;
+mod observers;
 mod random;
 mod reference;
 mod unwritten;
