@@ -1,5 +1,6 @@
 // Lanes of one warp reach an aligned barrier (`bar.sync`) at two different instructions, which PTX
 // leaves undefined.
+// vendor: nvidia
 // report: threads of one warp wait at different barriers
 // report: threads 1, 3, 5
 // report: threads 0, 2, 4

@@ -1,4 +1,6 @@
 // In CUDA mode, variables stay on the stack even if their address escapes.
+// On AMD's cards the address means each thread's own stack.
+// vendor: nvidia
 // flags: -Xclang -fopenmp-cuda-mode
 // report: another thread's stack, that of thread 0
 // report: thread 1

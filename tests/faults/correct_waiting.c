@@ -12,7 +12,7 @@ static void await(int *flag, int wanted) {
 static void post(int *flag, int value) { __atomic_store_n(flag, value, __ATOMIC_RELEASE); }
 #pragma omp end declare target
 
-// Every thread of the grid goes in turn, the last one first.
+// Every thread of the grid goes in turn, the last one first. Lanes in lockstep cannot do that.
 static int relay(void) {
   int turn[1] = {0};
 #pragma omp target teams num_teams(6) thread_limit(40) map(tofrom : turn)
@@ -20,8 +20,15 @@ static int relay(void) {
   {
     int threads = omp_get_num_threads();
     int mine = 6 * threads - 1 - (omp_get_team_num() * threads + omp_get_thread_num());
+#ifdef __AMDGPU__
+    if (omp_get_thread_num() == 0) {
+      await(turn, mine - (threads - 1));
+      post(turn, mine + 1);
+    }
+#else
     await(turn, mine);
     post(turn, mine + 1);
+#endif
   }
   return turn[0] >= 6 * 32;
 }

@@ -1,4 +1,6 @@
 // Thread 0 waits for a lock that thread 32 holds while it waits at the barrier.
+// On AMD's cards the lanes of a wave take turns at a lock, and count them, which hides the cycle.
+// vendor: nvidia
 // report: deadlock
 // report: waiting at barrier
 // report: thread 0: looping

@@ -1,3 +1,5 @@
+// AMD's cards allow this.
+// vendor: nvidia
 // report: is misaligned: it needs a multiple of 8
 int main(int argc, char **argv) {
   char bytes[32];

@@ -1,4 +1,5 @@
-// report: past the end of the shared variable `tile` of 128 bytes
+// report on amd: past the end of the block's shared memory (LDS) of 128 bytes
+// report on nvidia: past the end of the shared variable `tile` of 128 bytes
 // report: thread 32
 #include <omp.h>
 

@@ -1,4 +1,5 @@
 // It is refused at the launch, even though no thread would reach it.
+// vendor: nvidia
 // report: unsupported instruction `vabsdiff.u32.u32.u32`
 int main(int argc, char **argv) {
 #pragma omp target map(tofrom : argc)

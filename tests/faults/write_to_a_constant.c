@@ -1,3 +1,5 @@
+// For AMD's cards, clang puts such a variable in writable memory.
+// vendor: nvidia
 // report: is to read-only memory
 #include <omp.h>
 

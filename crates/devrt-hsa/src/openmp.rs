@@ -49,7 +49,8 @@ impl Runtime {
     }
 
     pub fn release_early_frees(&self) -> Result {
-        self.free_all(self.early_frees(|it| mem::take(&mut it.held)))
+        let held = self.early_frees(|it| mem::take(&mut it.held));
+        held.into_iter().try_for_each(|start| self.free_now(start))
     }
 
     pub fn before_copy(&self, to: u64) -> Result {
@@ -66,11 +67,8 @@ impl Runtime {
     pub fn around_launch(&self, launch: impl FnOnce() -> Result) -> Result {
         self.release_early_frees()?;
         launch()?;
-        self.free_all(self.early_frees(|it| mem::take(it).needed))
-    }
-
-    fn free_all(&self, starts: Vec<u64>) -> Result {
-        Ok(starts.into_iter().try_for_each(|it| self.core.free(it))?)
+        let needed = self.early_frees(|it| mem::take(it).needed);
+        Ok(needed.into_iter().try_for_each(|it| self.core.free(it))?)
     }
 
     /// Does nothing without a checker, or once the thread's variables are gone.

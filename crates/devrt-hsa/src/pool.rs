@@ -89,7 +89,13 @@ impl Runtime {
             // For the emulator's account of what is wrong with the address.
             _ if !is_start => Ok(device.free(start)?),
             _ if self.hold_if_early(start) => Ok(()),
-            _ => Ok(self.core.free(start)?),
+            _ => self.free_now(start),
         }
+    }
+
+    /// Unlike NVIDIA's driver, AMD's waits for no work that may still use the memory.
+    pub fn free_now(&self, start: u64) -> Result {
+        self.core.disown(start);
+        Ok(self.core.device.free(start)?)
     }
 }

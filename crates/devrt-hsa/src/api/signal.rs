@@ -80,7 +80,9 @@ pub extern "C" fn hsa_signal_wait_scacquire(
     operand: i64,
     ticks: u64,
 ) -> i64 {
-    let most = Duration::from_nanos(ticks.saturating_mul(1_000_000_000 / TICKS_PER_SECOND));
+    // A thread that waits with no limit shows the emulator that it will not end a kernel's spinning.
+    let nanoseconds = ticks.checked_mul(1_000_000_000 / TICKS_PER_SECOND);
+    let most = nanoseconds.map_or(Duration::MAX, Duration::from_nanos);
     match Condition::new(condition, operand) {
         Some(condition) => signal(handle).wait(condition, most.max(QUERY_PATIENCE)),
         None => signal(handle).value(),
