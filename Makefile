@@ -42,6 +42,11 @@ test-programs-upstream: setup-upstream
 setup-upstream:
 	scripts/setup.sh upstream
 
+# AMD's instructions, with all samples and compilers.
+.PHONY: test-amd-instructions
+test-amd-instructions: setup-test
+	DEVRT_CONFIGS=all cargo test -p devrt-amdgcn
+
 # The programs with mistakes that `--check` must find, in every configuration.
 .PHONY: test-check
 test-check: setup-test
@@ -105,7 +110,7 @@ bench-compile: setup-test
 
 # LLVM 19's offload tests. SETUPS=22-ours,22-ours-lto and ONLY=mapping/ narrow it down.
 .PHONY: test-llvm-suite fuzz
-SETUPS ?= 19-upstream,22-upstream,22-ours,gfx90a-19-upstream,gfx90a-22-ours
+SETUPS ?= 19-upstream,22-upstream,22-ours
 test-llvm-suite: setup-test setup-upstream
 	DEVRT_SETUPS=$(SETUPS) cargo test -p devrt --test llvm_suite -- --quiet $(ONLY)
 

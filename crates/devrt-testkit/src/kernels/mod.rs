@@ -129,9 +129,7 @@ pub fn build(
     arch: &'static str,
 ) -> Result<Executable, Failure> {
     if let Some(config) = contender.config() {
-        let has_wide_waves = arch.starts_with("gfx9");
-        let lanes = has_wide_waves.then_some(OsStr::new("-DWARP=64"));
-        return build_with(workshop, kernel, config.arch(arch), lanes.as_slice());
+        return build_with(workshop, kernel, config.arch(arch), &[]);
     }
     let folder = workshop.temporary_folder();
     let cubin = folder.path().join(TWIN_IMAGE);

@@ -30,7 +30,7 @@ pub fn trials(scope: &Scope) -> Vec<Trial> {
             let kinds = [&runnable, &amd, &plain, &lockstep, &linkable].map(Vec::as_slice);
             (sample(&program.name, kinds), &SEEDS[..1])
         } else {
-            let mut every = [runnable, amd, plain, lockstep, linkable, adapt(upstream())].concat();
+            let mut every = [runnable, amd, plain, lockstep, linkable, adapt(upstream(scope))].concat();
             every.retain(|config| scope.includes(*config));
             (every, &SEEDS[..])
         };
@@ -82,10 +82,11 @@ fn linkable() -> Vec<Config> {
     vec![config, config.arch(AMD[0])]
 }
 
-fn upstream() -> Vec<Config> {
+fn upstream(scope: &Scope) -> Vec<Config> {
     let config = |level| Config::new(Clang::V22, level).runtime(Runtime::Upstream);
-    let on_amd = config(Optimisation::O2).arch(AMD[0]);
-    LEVELS.map(config).into_iter().chain([on_amd]).collect()
+    let on_amd = scope.names("gfx90a-upstream");
+    let on_amd = on_amd.then(|| config(Optimisation::O2).arch(AMD[0]));
+    LEVELS.map(config).into_iter().chain(on_amd).collect()
 }
 
 /// One run. One program in two is also run on an AMD card, one in four without the plugin, one in
