@@ -1,5 +1,7 @@
 // Threads wait for other lanes, for later teams, for a later kernel, and for a host that sleeps for
-// longer than it takes to find a deadlock.
+// longer than it takes to find a deadlock. On AMD's cards lanes cannot, and LLVM's host library
+// makes the later kernel wait for a lock that is held until the earlier one ends.
+// vendor: nvidia
 #include <omp.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -12,7 +14,7 @@ static void await(int *flag, int wanted) {
 static void post(int *flag, int value) { __atomic_store_n(flag, value, __ATOMIC_RELEASE); }
 #pragma omp end declare target
 
-// Every thread of the grid goes in turn, the last one first. Lanes in lockstep cannot do that.
+// Every thread of the grid goes in turn, the last one first.
 static int relay(void) {
   int turn[1] = {0};
 #pragma omp target teams num_teams(6) thread_limit(40) map(tofrom : turn)
@@ -20,15 +22,8 @@ static int relay(void) {
   {
     int threads = omp_get_num_threads();
     int mine = 6 * threads - 1 - (omp_get_team_num() * threads + omp_get_thread_num());
-#ifdef __AMDGPU__
-    if (omp_get_thread_num() == 0) {
-      await(turn, mine - (threads - 1));
-      post(turn, mine + 1);
-    }
-#else
     await(turn, mine);
     post(turn, mine + 1);
-#endif
   }
   return turn[0] >= 6 * 32;
 }

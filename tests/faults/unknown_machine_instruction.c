@@ -6,6 +6,7 @@ int main(int argc, char **argv) {
   float x = argc;
 #pragma omp target map(tofrom : x)
   {
+    x += 1;
 #ifdef __AMDGPU__
     x = __builtin_amdgcn_cubeid(x, x, x); // here
 #endif
