@@ -126,6 +126,6 @@ impl Inspection {
     }
 }
 
-fn major(release: &str) -> Option<u32> {
+pub(crate) fn major(release: &str) -> Option<u32> {
     release.split('.').next()?.parse().ok()
 }

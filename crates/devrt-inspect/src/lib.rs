@@ -266,6 +266,9 @@ fn elf_machine(bytes: &[u8]) -> Option<u16> {
 /// From clang's signature in an ELF file, such as `Debian clang version 22.1.8 (1)`.
 fn compiler_release(file: &object::File) -> Option<String> {
     let comment = String::from_utf8_lossy(file.section_by_name(".comment")?.data().ok()?);
-    let (_, release) = comment.split_once("clang version ")?;
-    release.split([' ', '\0']).next().map(str::to_owned)
+    let tails = comment.split("clang version ").skip(1);
+    let releases = tails.filter_map(|tail| tail.split([' ', '\0']).next());
+    // Libraries that older clangs made, such as ROCm's, leave their names too.
+    let newest = releases.max_by_key(|release| findings::major(release));
+    newest.map(str::to_owned)
 }

@@ -30,7 +30,15 @@ pub fn trials(scope: &Scope) -> Vec<Trial> {
             let kinds = [&runnable, &amd, &plain, &lockstep, &linkable].map(Vec::as_slice);
             (sample(&program.name, kinds), &SEEDS[..1])
         } else {
-            let mut every = [runnable, amd, plain, lockstep, linkable, adapt(upstream(scope))].concat();
+            let mut every = [
+                runnable,
+                amd,
+                plain,
+                lockstep,
+                linkable,
+                adapt(upstream(scope)),
+            ]
+            .concat();
             every.retain(|config| scope.includes(*config));
             (every, &SEEDS[..])
         };

@@ -98,6 +98,8 @@ fn nogpulib_still_links_the_runtime() {
 fn a_program_for_several_cards_sees_the_one_that_is_asked_for() {
     let others = ["--offload-arch=gfx90a", "--offload-arch=gfx1100"];
     let program = build("several-cards", v22(), "card.c", &others);
+    let inspection = finish(devrt("inspect").arg(&program)).succeeded();
+    inspection.printed("made by LLVM 22").never_said("warning");
     for (options, card) in [
         ("", "sm"),
         ("--arch sm_80", "sm"),
