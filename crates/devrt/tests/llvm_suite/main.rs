@@ -67,7 +67,9 @@ fn main() -> Result<ExitCode, Failure> {
         }
     } else {
         for setup in [UPSTREAM_19, OURS_22, OURS_22_ON_AMD] {
-            trials.extend(QUICK.map(|test| quick_trial(setup, test)));
+            let is_included = |test: &&str| exclusions::reason(setup.name, test).is_none();
+            let tests = QUICK.into_iter().filter(is_included);
+            trials.extend(tests.map(|test| quick_trial(setup, test)));
         }
     }
     let conclusion = libtest_mimic::run(&Arguments::from_args(), trials);
