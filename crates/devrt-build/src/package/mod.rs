@@ -216,8 +216,6 @@ impl<'a> Package<'a, '_> {
                 // Under `-nogpulib`, clang does not ask for the runtime itself.
                 let linker = format!("-Xoffload-linker-{}", vendor.triple());
                 self.flags.extend([linker, "-lompdevice".into()]);
-            } else if vendor == Vendor::Amd {
-                self.link_fat_archive();
             }
         }
     }
