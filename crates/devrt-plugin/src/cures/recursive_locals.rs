@@ -9,8 +9,8 @@ use devrt_llvm::{Builder, Call, Linkage, Module, Place};
 
 use crate::report;
 use crate::shapes::call_graph::{self, Scope};
-use crate::shapes::runtime::{self, ALLOCATE_LOCAL};
-use crate::shapes::target;
+use crate::shapes::runtime::{self, ALLOCATE_LOCAL, FREE_LOCAL};
+use crate::shapes::target::{self, Vendor};
 
 pub fn cure(module: &Module, scope: Scope) {
     let size_of = |call: &Call| call.arguments().first()?.as_integer();
@@ -50,11 +50,33 @@ pub fn cure(module: &Module, scope: Scope) {
         if scope == Scope::Program {
             // The link runs OpenMPOpt once more after inlining, when the load has been folded.
             call.attributes(Place::Function).set("alwaysinline", 0);
+            if Vendor::of(module) == Some(Vendor::Amd) {
+                keep_off_the_stack(call);
+            }
         }
         let what = format!(
             "each call of `{}` keeps its own copy of a local",
             call.function().name()
         );
         report::rewritten(call.instruction(), "recursive-locals", &what);
+    }
+}
+
+/// The link's pass may move such a local to the stack in the middle of its function, and for gfx90a
+/// the back end then gets its address wrong. The pass takes this call, which costs nothing, for an
+/// escape.
+fn keep_off_the_stack(allocation: Call) {
+    let (module, local) = (allocation.module(), allocation.value());
+    let signature = module.pointer().function(&[module.pointer()]);
+    let launder = module.declare("llvm.launder.invariant.group.p0", signature);
+    let users = local
+        .users()
+        .into_iter()
+        .filter_map(|user| user.as_instruction());
+    let same = Builder::after(allocation.instruction()).call(launder, &[local]);
+    for user in users {
+        if (user.as_call()).is_none_or(|call| call.callee_name() != FREE_LOCAL) {
+            user.replace_operand(local, same.value());
+        }
     }
 }
