@@ -62,6 +62,11 @@ pub fn read_code_object(image: &[u8]) {
     for kernel in &object.kernels {
         assert!(object.section_at(kernel.entry).unwrap().is_code);
     }
+    object.references();
+    let lowered = devrt_amdgcn::lower(&object).into_iter();
+    for function in lowered.flat_map(|it| it.program.functions).take(16) {
+        let _ = function.body.as_ref();
+    }
     let lines = object.lines();
     for symbol in object.symbols.iter().take(16) {
         object.bytes(symbol.addresses());

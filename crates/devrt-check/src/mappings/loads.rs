@@ -1,9 +1,15 @@
 //! Works out, from what becomes of its value, what a load is in the user's program.
 //!
 //! It looks at a function as it was lowered, and follows only registers that have one writer, so the
-//! order of ops does not matter. It runs only for loads that read stale bytes.
+//! order of ops does not matter. In wave code, where all registers are reused, it follows the paths
+//! from the load instead. It runs only for loads that read stale bytes.
 
-use devrt_simt::{Body, Flow, Function, Kind, Op, Register, Segment, Value};
+use std::collections::{BTreeSet, HashSet};
+
+use devrt_simt::{Body, Flow, Function, Integer, Kind, Op, Operation, Register, Segment, Value};
+
+/// The search along paths gives up after this many segments.
+const LONGEST_SEARCH: usize = 2000;
 
 /// An op or an ending that reads a register.
 struct Use<'a> {
@@ -26,7 +32,7 @@ pub fn stores_of_move(function: &Function, instruction: u32) -> Option<Vec<u32>>
     let line = function.source(instruction);
     let has_sibling = segment.ops.iter().any(|op| {
         matches!(op.kind, Kind::Load(_))
-            && op.inputs == load.inputs
+            && has_same_base(body, op, load)
             && op.kind != load.kind
             && function.source(op.instruction) == line
             && destinations(body, op).is_some()
@@ -34,8 +40,20 @@ pub fn stores_of_move(function: &Function, instruction: u32) -> Option<Vec<u32>>
     // The optimiser may take the first byte out of the loop, and store it later.
     let is_of_loop = matches!(load.kind, Kind::Load(access) if access.bytes() == 1)
         && (stores.iter()).any(|store| store.segment != number || is_loop(body, number));
-    let is_move = load.outputs.len() > 1 || has_sibling || is_of_loop;
+    // Wave code loads a `double` as two words.
+    let is_vector = load.outputs.len() > if body.file.is_some() { 2 } else { 1 };
+    let is_move = is_vector || has_sibling || is_of_loop;
     is_move.then(|| stores.iter().map(|store| store.instruction).collect())
+}
+
+/// In wave code each access works out its base anew, so one with another offset is taken to share it.
+fn has_same_base(body: &Body, one: &Op, other: &Op) -> bool {
+    match (&one.kind, &other.kind) {
+        (Kind::Load(one), Kind::Load(other)) if body.file.is_some() => {
+            one.space == other.space && one.offset != other.offset
+        }
+        _ => one.inputs == other.inputs,
+    }
 }
 
 /// The instruction whose line to show for a load.
@@ -83,7 +101,12 @@ fn is_loop(body: &Body, number: usize) -> bool {
 /// result.
 fn destinations<'a>(body: &'a Body, load: &Op) -> Option<Vec<Use<'a>>> {
     let mut stores = Vec::new();
-    for found in uses(body, load, Op::is_copy) {
+    let pairs_words = |op: &Op| {
+        use Operation::{JoinWords, ShiftRight};
+        matches!(op.kind, Kind::Compute(JoinWords | ShiftRight(Integer::U64)))
+    };
+    let is_move = |op: &Op| op.is_copy() || body.file.is_some() && pairs_words(op);
+    for found in uses(body, load, is_move) {
         let (segment, value) = (&body.segments[found.segment], Value::from(found.register));
         match found.op.map(|op| (&op.kind, &op.inputs)) {
             Some((Kind::Store(access), inputs)) => {
@@ -111,6 +134,9 @@ fn is_passing(segment: &Segment, instruction: u32) -> bool {
 
 /// What reads a load's value, and the results of the ops that `passes_on` accepts, but for those.
 fn uses<'a>(body: &'a Body, load: &Op, passes_on: impl Fn(&Op) -> bool) -> Vec<Use<'a>> {
+    if body.file.is_some() {
+        return uses_along_paths(body, load, passes_on);
+    }
     let (mut holders, mut uses) = (load.outputs.to_vec(), Vec::new());
     let mut next = 0;
     while let Some(&register) = holders.get(next) {
@@ -134,6 +160,72 @@ fn uses<'a>(body: &'a Body, load: &Op, passes_on: impl Fn(&Op) -> bool) -> Vec<U
             }
             if segment.ending.inputs.contains(&value) {
                 add(segment.ending.instruction, None);
+            }
+        }
+    }
+    uses
+}
+
+fn uses_along_paths<'a>(
+    body: &'a Body,
+    load: &Op,
+    passes_on: impl Fn(&Op) -> bool,
+) -> Vec<Use<'a>> {
+    let start = body
+        .segments
+        .iter()
+        .enumerate()
+        .find_map(|(number, segment)| {
+            let index = segment.ops.iter().position(|op| std::ptr::eq(op, load))?;
+            Some((
+                number,
+                index + 1,
+                BTreeSet::from_iter(load.outputs.iter().map(|it| it.0)),
+            ))
+        });
+    let (mut pending, mut seen, mut uses) = (Vec::from_iter(start), HashSet::new(), Vec::new());
+    while let Some((number, first, mut holders)) = pending.pop() {
+        let segment = &body.segments[number];
+        let held = |holders: &BTreeSet<u32>, inputs: &[Value]| {
+            holders
+                .iter()
+                .map(|&it| Register(it))
+                .find(|&it| inputs.contains(&it.into()))
+        };
+        let mut add = |instruction, op, register| {
+            uses.push(Use {
+                segment: number,
+                instruction,
+                op,
+                register,
+            })
+        };
+        for op in &segment.ops[first..] {
+            match held(&holders, &op.inputs) {
+                Some(_) if passes_on(op) => holders.extend(op.outputs.iter().map(|it| it.0)),
+                found => {
+                    holders.retain(|&it| !op.outputs.contains(&Register(it)));
+                    if let Some(register) = found {
+                        add(op.instruction, Some(op), register);
+                    }
+                }
+            }
+        }
+        if let Some(register) = held(&holders, &segment.ending.inputs) {
+            add(segment.ending.instruction, None, register);
+        }
+        // Only the machine's own registers outlast a segment.
+        holders.retain(|&it| {
+            body.file
+                .as_ref()
+                .is_some_and(|file| (it as usize) < file.registers())
+        });
+        for &target in &segment.ending.targets {
+            if !holders.is_empty()
+                && seen.len() < LONGEST_SEARCH
+                && seen.insert((target, holders.clone()))
+            {
+                pending.push((target, 0, holders.clone()));
             }
         }
     }

@@ -76,7 +76,7 @@ fn is_in_name(character: char) -> bool {
 }
 
 /// The names before an `=`, `+=` or the like, or beside a `++` or `--`.
-pub fn targets(line: &str) -> BTreeSet<&str> {
+fn targets(line: &str) -> BTreeSet<&str> {
     let code = line.split("//").next().unwrap_or(line);
     let (mut names, mut rest) = (BTreeSet::new(), code);
     while let Some(start) = rest

@@ -144,8 +144,12 @@ impl<'r> Reporter<'r> {
                 return None;
             }
             let write = race.records[writer].stamp.site();
+            let is_update = || {
+                launch.statement_at(write) == Statement::VolatileUpdate
+                    || launch.ask(write, code::is_update)
+            };
             let mistake = match is_of_launch {
-                true => Mistake::guess(race, clocks, habits, launch.ask(write, code::is_update)),
+                true => Mistake::guess(race, clocks, habits, is_update()),
                 false => Mistake::UnorderedRegions,
             };
             let other = race.records[1 - writer].stamp;

@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use devrt_finding::{Location, SourceLine};
 use devrt_simt::Program;
 
-use super::assigned::{targets, words};
+use super::assigned::words;
 use crate::location::lines_from;
 use crate::sync::lock;
 
@@ -22,7 +22,7 @@ pub enum Statement {
     /// It changes such a variable by `++`, `+=` or the like.
     VolatileUpdate,
     Assignment,
-    /// The user's own code, which assigns to nothing.
+    /// The user's own code, with no assignment but any that a macro hides.
     Expression,
     /// A directive, a call of the runtime, or code with no line in a program that has lines.
     Runtime,
@@ -138,18 +138,25 @@ impl Source {
         let index = (line as usize).checked_sub(1)?;
         let text = self.lines.get(index)?;
         let own = self.directive_through(index);
-        let above = (0..index).rfind(|&it| !self.lines[it].is_empty());
-        let above = above.and_then(|it| self.directive_through(it));
+        // Between a directive and its statement there may be an `#endif`, or another directive.
+        let is_no_code = |&it: &usize| {
+            let text = &self.lines[it];
+            text.is_empty() || text.starts_with('#') || self.directive_through(it).is_some()
+        };
+        let above = (0..index).rev().take_while(is_no_code);
+        let above = Vec::from_iter(above.filter_map(|it| self.directive_through(it)));
         let is_atomic = |directive: &str| words(directive).any(|word| word == "atomic");
         let has = |is_wanted: &dyn Fn(&str) -> bool| words(text).any(is_wanted);
         let calls_runtime = |word: &str| {
             word.starts_with("omp_") && !word.starts_with("omp_get_")
                 || RUNTIME_FUNCTIONS.contains(&word)
         };
-        let is_worksharing = above.is_some() && words(text).next() == Some("for");
+        let is_worksharing = !above.is_empty() && words(text).next() == Some("for");
         Some(match own {
-            _ if own.or(above).is_some_and(is_atomic) => Statement::Atomic,
+            Some(directive) if is_atomic(directive) => Statement::Atomic,
             Some(_) => Statement::Runtime,
+            _ if above.iter().any(|it| is_atomic(it)) => Statement::Atomic,
+            _ if text.contains("omp atomic") => Statement::Atomic,
             _ if has(&|word| ATOMIC_FUNCTIONS.iter().any(|it| word.starts_with(it))) => {
                 Statement::Atomic
             }
@@ -164,7 +171,7 @@ impl Source {
                 Statement::Volatile
             }
             _ if is_worksharing || has(&calls_runtime) => Statement::Runtime,
-            _ if !targets(text).is_empty() => Statement::Assignment,
+            _ if assigns(text) => Statement::Assignment,
             _ if has(&|word| !word.is_empty()) => Statement::Expression,
             _ => Statement::Runtime,
         })
@@ -183,9 +190,19 @@ impl Source {
     fn directive_through(&self, index: usize) -> Option<&str> {
         let continued = self.lines[..index].iter().rev();
         let first = &self.lines[index - continued.take_while(|it| it.ends_with('\\')).count()];
-        (first.starts_with('#') && first.contains("pragma") || first.contains("_Pragma"))
-            .then_some(first)
+        (first.starts_with('#') && first.contains("pragma")
+            || first.starts_with("_Pragma") && first.ends_with(')'))
+        .then_some(first)
     }
+}
+
+fn assigns(text: &str) -> bool {
+    let comparisons = ["==", "!=", "<=", ">="].map(|it| text.matches(it).count());
+    let signs = 2 * comparisons[0] + comparisons[1..].iter().sum::<usize>();
+    text.matches('=').count() > signs
+        || ["++", "--", "<<=", ">>="]
+            .iter()
+            .any(|it| text.contains(it))
 }
 
 /// Whether the statement is nothing but an update of the variable `name`.
@@ -223,9 +240,12 @@ mod tests {
             ("    reduction(+ : sum)", Runtime),
             ("for (int i = 0; i < n; i++) {", Runtime),
             ("  for (j = 0; j < n; j++) // atomic", Assignment),
-            ("    if (a[omp_get_thread_num()] > 0)", Expression),
+            (
+                "    if (a[omp_get_thread_num()] >= 0 && b == c)",
+                Expression,
+            ),
             ("#pragma omp atomic write", Atomic),
-            ("", Atomic),
+            ("#endif", Atomic),
             ("      found = 1;", Atomic),
             ("  state.ready = 1;", Volatile),
             ("  other += 2;", VolatileUpdate),

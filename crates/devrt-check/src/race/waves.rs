@@ -83,7 +83,7 @@ impl Follower<'_> {
             self.block.habits.swaps_in_global_memory && members(lanes).any(is_lock)
         };
         match statement {
-            Statement::Atomic | Statement::Volatile => true,
+            Statement::Atomic | Statement::Volatile | Statement::Expression => true,
             // Lanes that update one variable together lose all their updates but one.
             Statement::VolatileUpdate => lanes.is_power_of_two() || !event.stores_one_value,
             Statement::Assignment => frees_lock(),
