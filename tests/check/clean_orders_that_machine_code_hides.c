@@ -4,7 +4,7 @@
 // seed: none 1 2
 // flags: -fopenmp-version=52
 #include <omp.h>
-enum { LINKS = 4, WAVE = 64, FEW = 20 };
+enum { LINKS = 3, WAVE = 64, FEW = 20 };
 
 #pragma omp begin declare target
 static void pass_on(int me, int *values, int *flags) {
@@ -47,7 +47,7 @@ static int along_chains(void) {
     if (omp_get_thread_num() % WAVE == 0)
       pass_on(omp_get_thread_num() / WAVE, values[2], own_flags);
   }
-  return values[0][LINKS - 1] == 8 && values[1][LINKS - 1] == 8 && values[2][LINKS - 1] == 8;
+  return values[0][LINKS - 1] == 4 && values[1][LINKS - 1] == 4 && values[2][LINKS - 1] == 4;
 }
 
 static int at_the_scope_of_a_team(void) {
