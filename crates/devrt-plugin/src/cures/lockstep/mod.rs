@@ -11,7 +11,7 @@ mod calls;
 mod inlining;
 mod rounds;
 
-use devrt_llvm::{Function, Module, Opcode};
+use devrt_llvm::{Function, Instruction, Module, Opcode};
 
 use self::calls::{Effect, Effects};
 use crate::report;
@@ -32,12 +32,7 @@ pub fn cure(module: &mut Module) {
             were_called.contains(&function.name()),
             &mut effects,
         );
-        let mut later = function
-            .blocks()
-            .into_iter()
-            .skip(1)
-            .flat_map(|b| b.instructions());
-        match later.find(|one| matches!(one.opcode(), Opcode::Alloca | Opcode::OtherJump)) {
+        match function.instructions().into_iter().find(is_obstacle) {
             Some(obstacle) => report::warning(
                 obstacle,
                 "the lanes of a warp cannot wait for each other on this GPU in a function that sizes its stack at run time",
@@ -46,6 +41,13 @@ pub fn cure(module: &mut Module) {
             None => rounds::rewrite(function, &mut effects),
         }
     }
+}
+
+/// A warp has one stack pointer, which lanes in different places would each move.
+fn is_obstacle(instruction: &Instruction) -> bool {
+    let is_in_entry = || instruction.block() == instruction.function().blocks()[0];
+    instruction.opcode() == Opcode::Alloca
+        && !(instruction.operand(0).is_constant() && is_in_entry())
 }
 
 /// Lanes leave a function together, so none can return with a lock that another waits for.
