@@ -1,5 +1,6 @@
 // Kernels that run at the same time have different %gridid, which the runtime uses to tell their
 // tasks apart. So a taskwait in one kernel must not wait for the child of another.
+// vendor: nvidia
 #include <omp.h>
 #include <stdio.h>
 
