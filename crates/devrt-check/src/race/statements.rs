@@ -122,12 +122,16 @@ impl Source {
         let code = |line: String| line.split("//").next().unwrap_or("").trim().to_owned();
         let lines: Vec<_> = lines.map(code).collect();
         let declarations = lines.iter().filter(|line| !line.starts_with('#'));
-        let declarations = declarations.flat_map(|line| line.split([';', '=', '{']));
-        let declared = declarations.flat_map(|text| {
-            let names = words(text).skip_while(|word| !is_qualifier(word));
-            names.filter(|word| word.starts_with(|it: char| !it.is_numeric()))
+        let declarations = declarations.flat_map(|line| line.split(';'));
+        let declarations = declarations.filter_map(|text| {
+            let qualifier = words(text).find(|word| is_qualifier(word))?;
+            Some(&text[text.find(qualifier)?..])
         });
-        let declared = declared.filter(|word| !TYPE_WORDS.contains(word));
+        let declarators = declarations.flat_map(|text| text.split(','));
+        let declared = declarators.flat_map(|text| words(text.split('=').next().unwrap_or(text)));
+        let declared = declared.filter(|word| {
+            word.starts_with(|it: char| !it.is_numeric()) && !TYPE_WORDS.contains(word)
+        });
         Self {
             volatile_names: declared.map(str::to_owned).collect(),
             lines,
