@@ -33,7 +33,8 @@ PRIMITIVE u32 gpu_lane(void) { return __builtin_amdgcn_mbcnt_hi(~0u, __builtin_a
 PRIMITIVE u32 gpu_lanes_run_in_lockstep(void) { return 1; }
 PRIMITIVE u32 gpu_has_counted_barrier(void) { return 0; }
 
-PRIMITIVE u64 gpu_active_lanes(void) { return intrinsic_ballot(1); }
+// Unoptimised, this reads both halves of EXEC, and in a wave of 32 the upper one means nothing.
+PRIMITIVE u64 gpu_active_lanes(void) { return intrinsic_ballot(1) & ~0ull >> (64 - gpu_warp_size()); }
 PRIMITIVE u64 gpu_ballot(u64 lanes, u32 vote) { return lanes & intrinsic_ballot(vote); }
 PRIMITIVE u32 gpu_all_agree(u64 lanes, u32 vote) { return gpu_ballot(lanes, vote) == lanes; }
 PRIMITIVE void gpu_sync_lanes(u64 lanes) {
