@@ -6,7 +6,12 @@
 // upstream-fails: O0,O2,Lto through a null pointer
 #include "check.h"
 
+// On AMD the heap has 64 MiB, whatever the environment says.
+#ifdef __AMDGPU__
+enum { CELLS = 1 << 25 };
+#else
 enum { CELLS = 1 << 20 };
+#endif
 
 int main(void) {
   int index = 5, got = 0;

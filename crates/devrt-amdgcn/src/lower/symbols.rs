@@ -89,11 +89,14 @@ fn starting_at(list: &[Named], address: u64) -> Option<usize> {
         .ok()
 }
 
-/// The addresses of the public symbols that have no alias.
+/// The addresses of the public symbols that have no alias, and share no word with a neighbour: an
+/// atomic on a byte uses the word around it.
 fn unshared_publics(object: &CodeObject) -> impl Iterator<Item = u64> {
     let overlapping = (object.symbols).chunk_by(|first, next| next.address < first.addresses().end);
     overlapping.filter_map(|symbols| match symbols {
-        [symbol] if symbol.is_public && symbol.size != 0 => Some(symbol.address),
+        [symbol] if symbol.is_public && symbol.size != 0 => {
+            ((symbol.address | symbol.size) % 4 == 0).then_some(symbol.address)
+        }
         _ => None,
     })
 }

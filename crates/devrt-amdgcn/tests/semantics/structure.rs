@@ -23,7 +23,7 @@ pub fn check(card: Architecture) -> Result<(), Failure> {
         assert_eq!(words(&plain, "preloads", 1)?, [42]);
     }
     for bench in [&plain, &traced] {
-        assert_eq!(words(bench, "folds_offsets", 1)?, [2, 3, 6, 1, 8]);
+        assert_eq!(words(bench, "folds_offsets", 1)?, [2, 3, 6, 1, 8, 3]);
     }
     assert_eq!(words(&plain, "overruns", 1)?, [3]);
     stops(

@@ -74,6 +74,16 @@ variable second, 3, 4
 variable private, 5, 6
 variable through_table, 7, 8
 
+// A public and a private variable in one word.
+.globl letter
+.protected letter
+.type letter, @object
+letter:
+    .byte 9
+.size letter, 1
+.Lnext_letter:
+    .byte 1, 0, 0
+
 .section .data.rel.ro, "aw"
 .p2align 3
 .Lend_of_first:
@@ -152,6 +162,13 @@ kernel folds_offsets
     follow
     fetch 4
     put 4, s20
+    address .Lnext_letter
+    v_mov_b32 v0, 0
+    v_mov_b32 v1, 0x200
+    global_atomic_or v0, v1, s[16:17] offset:-1
+    global_load_ubyte v1, v0, s[16:17]
+    s_waitcnt 0
+    put 5, v1
     s_endpgm
 
 kernel overruns
