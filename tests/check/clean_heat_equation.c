@@ -28,8 +28,8 @@ static long on_device(int *u, int *next, int *source) {
       for (i = 1; i < N - 1; i++)
         for (j = 1; j < N - 1; j++) {
           value = next[i * N + j];
-          if (__builtin_abs(value - u[i * N + j]) > change)
-            change = __builtin_abs(value - u[i * N + j]);
+          if (abs(value - u[i * N + j]) > change)
+            change = abs(value - u[i * N + j]);
           u[i * N + j] = value;
         }
 #pragma omp target update from(u[N : N])
@@ -48,7 +48,7 @@ static long on_host(int *u, int *next, const int *source) {
     for (int at = N; at < CELLS - N; at++)
       next[at] = at % N % (N - 1) ? mean(u, at) + source[at] : u[at];
     for (int at = N; at < CELLS - N; at++) {
-      change = __builtin_abs(next[at] - u[at]) > change ? __builtin_abs(next[at] - u[at]) : change;
+      change = abs(next[at] - u[at]) > change ? abs(next[at] - u[at]) : change;
       u[at] = next[at];
     }
     digest += change + u[N + N / 2];

@@ -1,4 +1,6 @@
 // A kernel whose parallel region shares two variable-length arrays frees both, and ends.
+// Clang refuses such arrays for NVIDIA.
+// vendor: amd
 #include "check.h"
 
 int main(void) {

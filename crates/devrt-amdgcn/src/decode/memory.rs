@@ -126,13 +126,18 @@ pub fn buffer(words: &mut Words) -> Result<Instruction, Error> {
     let is_gfx9 = words.is_gfx9();
     let row = words.row(Format::Mubuf, word.bits(18, if is_gfx9 { 7 } else { 8 }))?;
     let mut memory = empty(Segment::Buffer);
-    memory.cache = Cache {
-        glc: word.flag(14),
-        slc: word.flag(if is_gfx9 { 17 } else { 12 }),
-        dlc: !is_gfx9 && word.flag(13),
-        scc: is_gfx9 && word.flag(15),
-    };
-    if row.has(Field::Destination) || row.has(Field::DestinationHigh) || !row.sources.is_empty() {
+    let has_data =
+        row.has(Field::Destination) || row.has(Field::DestinationHigh) || !row.sources.is_empty();
+    // Only gfx942's cache controls have a scope. Clang 19 sets its bits for gfx90a too.
+    if has_data || words.decoder.architecture == Architecture::Gfx942 {
+        memory.cache = Cache {
+            glc: word.flag(14),
+            slc: word.flag(if is_gfx9 { 17 } else { 12 }),
+            dlc: !is_gfx9 && word.flag(13),
+            scc: is_gfx9 && word.flag(15),
+        };
+    }
+    if has_data {
         // On gfx9 the bit sends what is loaded to LDS, and on gfx11 it asks for a status too.
         let is_exotic = if is_gfx9 {
             word.flag(16)

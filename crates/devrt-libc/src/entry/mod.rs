@@ -22,5 +22,6 @@ macro_rules! export {
 mod complex;
 mod failures;
 mod fortify;
+mod integers;
 mod memory;
 mod string;

@@ -12,6 +12,7 @@ use super::effects::touches;
 use super::layout::{Layout, is_leader};
 use super::{Draft, Obstacle, locals};
 use crate::shapes::runtime::Entry;
+use crate::shapes::target::Vendor;
 
 pub fn leave_effects_to_leader(
     function: Function,
@@ -113,13 +114,19 @@ fn guard<'m>(
 
 /// After a failed assertion, say. The others would get there while the leader is still reporting.
 fn stop_before_unreachable(block: Block) {
-    if block.terminator().opcode() == Opcode::Unreachable {
-        let at = Builder::before(block.terminator());
-        let module = at.module();
+    let end = block.terminator();
+    if end.opcode() != Opcode::Unreachable {
+        return;
+    }
+    let at = Builder::before(end);
+    let module = at.module();
+    let trap = module.declare("llvm.trap", module.void().function(&[]));
+    if Vendor::of(module) == Some(Vendor::Amd) {
+        // A barrier would not hold them: the leader's wave counts as there once any lane is.
+        at.only_if(is_leader(&at)).call(trap, &[]);
+        Builder::return_from(end.block(), None);
+    } else {
         Entry::DivergentBarrier.call(&at, &[module.integer(32).constant(0)]);
-        at.call(
-            module.declare("llvm.trap", module.void().function(&[])),
-            &[],
-        );
+        at.call(trap, &[]);
     }
 }
