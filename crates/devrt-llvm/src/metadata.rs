@@ -70,6 +70,10 @@ impl Instruction<'_> {
         self.attach(name, Some(self.node(&[])));
     }
 
+    pub fn untag(self, name: &str) {
+        self.attach(name, None);
+    }
+
     pub fn has_tag(self, name: &str) -> bool {
         // SAFETY: it is an instruction.
         !unsafe { ffi::LLVMGetMetadata(self.raw, self.kind_of_node(name)) }.is_null()

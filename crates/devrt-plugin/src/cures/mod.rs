@@ -13,6 +13,7 @@ pub mod launch_bounds;
 mod lockstep;
 mod missing_lastprivate;
 mod nested_regions;
+mod parallel_accesses;
 mod recursive_locals;
 mod reduction_copies;
 pub mod reduction_records;
@@ -33,6 +34,7 @@ use crate::shapes::runtime;
 /// These need the code as clang wrote it. The errors are the shapes that are refused.
 pub fn before_rewriting(module: &Module) -> Result<(), Vec<String>> {
     trip_counts::cure(module);
+    parallel_accesses::cure(module);
     untied_tasks::cure(module);
     reduction_copies::cure(module);
     allocate_clause::cure(module);
