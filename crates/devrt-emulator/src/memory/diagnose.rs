@@ -6,13 +6,10 @@ use std::ops::Range;
 use devrt_simt::POISON;
 
 use super::host;
-use super::table::{Memory, Table};
+use super::table::{Memory, NEAR_BYTES, Table};
 use crate::extent::{Extent, Origin};
 use crate::fault::FaultKind;
 use crate::layout;
-
-/// How far from a host-visible allocation an address still counts as an overrun of it.
-const NEAR_BYTES: u64 = 4096;
 
 pub struct Diagnosis {
     pub kind: FaultKind,

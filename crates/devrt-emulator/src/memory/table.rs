@@ -15,6 +15,9 @@ use crate::layout;
 use crate::limits::Limits;
 use crate::observe::{Copied, Observer};
 
+/// How far from a host-visible allocation an address still counts as an overrun of it.
+pub(super) const NEAR_BYTES: u64 = 4096;
+
 /// Freed allocations that are remembered, to tell a use after free from a stray access.
 const FREED_RECORDS: usize = 1 << 16;
 /// The least number of unused addresses around an allocation.
@@ -79,7 +82,8 @@ impl Memory {
             size.clamp(1, 64).next_power_of_two()
         };
         let pages = self.charged_pages(size, host_align, &origin, fill)?;
-        let mut allocation = Allocation::over(pages, size, origin.clone());
+        let first = margin(&origin, host_align);
+        let mut allocation = Allocation::within(pages, first..first + size, origin.clone());
         if self.follows_unwritten {
             allocation.shadow = Shadow::of(&origin, size).map(Box::new);
         }
@@ -179,10 +183,13 @@ impl Memory {
                 .filter(|&sum| sum <= limit);
             *account = sum.ok_or(MemoryError::OutOfMemory(size))?;
         }
-        Pages::new(size, align, fill).map(Arc::new).ok_or_else(|| {
-            self.refund(origin, size);
-            MemoryError::OutOfMemory(size)
-        })
+        let padded = size.saturating_add(2 * margin(origin, align));
+        Pages::new(padded, align, fill)
+            .map(Arc::new)
+            .ok_or_else(|| {
+                self.refund(origin, size);
+                MemoryError::OutOfMemory(size)
+            })
     }
 
     pub(super) fn refund(&self, origin: &Origin, size: u64) {
@@ -355,5 +362,14 @@ impl Table {
             .or_else(|| search(layout::DEVICE.start))?;
         self.cursor = start + size + guard;
         Some(start)
+    }
+}
+
+/// The bytes left unused on each side. Pinned memory comes from the host's heap, where a pointer to
+/// the program's own data would otherwise pass for an overrun of it.
+fn margin(origin: &Origin, align: u64) -> u64 {
+    match origin {
+        Origin::Pinned => NEAR_BYTES.max(align),
+        _ => 0,
     }
 }

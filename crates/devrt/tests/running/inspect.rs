@@ -119,7 +119,7 @@ fn a_runtime_suits_only_the_clang_that_made_it() {
         assert_eq!(archive["clang"]["usable"], true);
         assert_eq!(
             archive["architectures"],
-            json!(["sm_60", "sm_80", "gfx90a", "gfx1100"])
+            json!(["sm_60", "sm_80", "gfx90a", "gfx942", "gfx1100"])
         );
     }
 }
